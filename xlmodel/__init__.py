@@ -1,0 +1,1 @@
+"""Value a subscription business from its customer counts."""

@@ -1,0 +1,1 @@
+"""Questions asked of a valuation: accuracy, uncertainty, sensitivities and what changed."""

@@ -1,0 +1,1 @@
+"""From customers to value: ARPU, cash-flow lines, valuation and lifetime value."""

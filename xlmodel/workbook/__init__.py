@@ -1,0 +1,1 @@
+"""Workbooks: one module per sheet, and the writing, reading and patching of files."""
