@@ -12,6 +12,10 @@ class CellError:
     code: str
 
 
+# Stands for a formula that was saved without its result, as programs that do not calculate leave them.
+UNCALCULATED = CellError("#UNCALCULATED")
+
+
 class Percent(float):
     """A number from a cell formatted as a percentage. It holds the fraction: 0.46% is 0.0046."""
 
@@ -35,6 +39,8 @@ class Grid:
     top: int = 1
     left: int = 1
     on_sheet: bool = False
+    # A file with semicolons between its cells gives no reason to presume that its decimal mark is a point.
+    semicolons: bool = False
 
     def place(self, row: int, column: int) -> str:
         """Where the user will find `rows[row][column]`."""

@@ -3,6 +3,12 @@
 import calendar
 from datetime import date
 
+# Spelled out, since the standard library's names follow the machine's locale.
+MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+
 
 def month_of(day: date) -> int:
     return 12 * day.year + day.month - 1

@@ -30,3 +30,22 @@ class InputError(ValueError):
 def refusal(place: str, message: str, remedy: str) -> InputError:
     """The error for a single fault that stops all further reading."""
     return InputError([Problem(place, message, remedy)])
+
+
+class Unreadable(ValueError):
+    """A value that a parser cannot use. The caller knows where it stands."""
+
+    def __init__(self, message: str, remedy: str) -> None:
+        super().__init__(message, remedy)
+        self.message, self.remedy = message, remedy
+
+    def at(self, place: str) -> Problem:
+        return Problem(place, self.message, self.remedy)
+
+
+def listing(items: Iterable[str], most: int = 6) -> str:
+    """`a, b and c`, or `a, b and 12 more` where there are too many for a sentence."""
+    names = list(items)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,125 @@
+"""The cells of a plain .xlsx sheet, within the stated limits."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from xlmodel.inputs import limits
+from xlmodel.inputs.frames import plain_cell
+from xlmodel.inputs.grid import UNCALCULATED, Cell, CellError, Grid, Percent, Rows
+from xlmodel.inputs.problems import InputError, listing, refusal
+
+_RESAVE = "Open it in Excel and save it as .xlsx, without a password."
+
+
+def check_package(source: str | PathLike[str] | bytes, name: str = "The workbook") -> None:
+    """Refuses a broken or oversize .xlsx from its table of contents alone. No part unpacks past its stated size."""
+    name = name if isinstance(source, bytes) else Path(source).name
+    try:
+        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as package:
+            parts = package.infolist()
+    except OSError as error:
+        raise refusal(name, f"The file cannot be read: {error.strerror}.", "Check its name and folder.") from None
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise refusal(name, "This file is damaged, locked by a password, or not an .xlsx.", _RESAVE) from None
+    if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES:
+        raise refusal(
+            name,
+            f"Unpacked, this workbook is over the limit of {limits.UNPACKED_BYTES / 1e6:g} MB.",
+            "Copy the sheets that are needed to a new workbook.",
+        )
+    if not any(part.filename.endswith("workbook.xml") for part in parts):
+        raise refusal(name, "This file is not an .xlsx workbook.", _RESAVE)
+
+
+def bounded(rows: Iterable[Sequence[Cell]], source: str, what: str) -> Rows:
+    """The rows without their empty ends. Reading stops at the first row past a limit."""
+    long = what not in ("filings", "drivers")
+    most_rows = limits.RECORD_ROWS if long else limits.TABLE_ROWS
+    most_cells = limits.RECORD_CELLS if long else limits.TABLE_CELLS
+    kept: list[Sequence[Cell]] = []
+    cells = 0
+    for number, row in enumerate(rows):
+        width = len(row)
+        while width and row[width - 1] is None:
+            width -= 1
+        cells += width
+        if width > limits.COLUMNS or cells > most_cells or number > (most_rows if width else limits.RECORD_ROWS):
+            raise refusal(
+                f"{source}, row {number + 1}",
+                f"A table of {what} is limited to {most_rows:,} rows, {limits.COLUMNS:,} columns "
+                f"and {most_cells:,} cells.",
+                "Keep only the rows and columns that are needed.",
+            )
+        if width:
+            kept += [()] * (number - len(kept))
+            kept.append(row[:width])
+    return kept
+
+
+def read_sheet(data: bytes, name: str, what: str) -> Grid:
+    """The sheet that is named after `what`, or else the only visible one that holds a table."""
+    import openpyxl
+
+    check_package(data, name)
+    try:
+        with warnings.catch_warnings():
+            # They are about features that would be lost on saving, and nothing is saved.
+            warnings.simplefilter("ignore")
+            values, formulas = (
+                openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=cached, keep_links=False)
+                for cached in (True, False)
+            )
+            title = _choose([sheet for sheet in values.worksheets if sheet.sheet_state == "visible"], name, what)
+            return Grid(title, bounded(_rows(values[title], formulas[title]), title, what), on_sheet=True)
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its XML and zip layers raise
+        raise refusal(name, "This workbook is damaged.", _RESAVE) from error
+
+
+def _choose(sheets: list[Any], name: str, what: str) -> str:
+    for sheet in sheets:
+        # Some programs state a sheet's size wrongly, and openpyxl would stop there.
+        sheet.reset_dimensions()
+    named = [sheet for sheet in sheets if what.removesuffix("s") in sheet.title.lower()]
+    tables = named or [sheet for sheet in sheets if _holds_table(sheet)] or sheets[:1]
+    if len(tables) != 1:
+        raise refusal(
+            name,
+            f"The {what} could be on any of the sheets {listing(sheet.title for sheet in tables)}.",
+            f"Name that sheet, and no other, {what.capitalize()}.",
+        )
+    return str(tables[0].title)
+
+
+def _holds_table(sheet: Any) -> bool:
+    rows = sheet.iter_rows(max_row=200, values_only=True)
+    return sum(sum(value is not None for value in row) > 1 for row in rows) > 1
+
+
+def _rows(values: Any, formulas: Any) -> Iterator[list[Cell]]:
+    formulas.reset_dimensions()
+    for shown, typed in zip(values.iter_rows(), formulas.iter_rows(), strict=True):
+        yield [_cell(cell, source.data_type == "f") for cell, source in zip(shown, typed, strict=True)]
+
+
+def _cell(cell: Any, is_formula: bool) -> Cell:
+    if cell.value is None:
+        # A formula whose result is empty text has the type of text.
+        return UNCALCULATED if is_formula and cell.data_type == "n" else None
+    if cell.data_type == "e":
+        return CellError(cell.value)
+    if cell.data_type == "n" and is_percent_format(cell.number_format):
+        return Percent(cell.value)
+    return plain_cell(cell.value)
+
+
+def is_percent_format(number_format: str) -> bool:
+    """Whether a number format multiplies by 100. A quoted or escaped % is only printed."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", number_format)
