@@ -1,0 +1,157 @@
+"""A copy of a workbook's cells inside ironcalc. Nothing is ever saved through it."""
+
+import re
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
+
+import ironcalc
+from lxml import etree
+
+from xlmodel.inputs.grid import CellError
+from xlmodel.workbook.xlsx.dialect import NOT_COMPUTED, Translation, Untranslatable, plain_names
+from xlmodel.workbook.xlsx.document import Document
+from xlmodel.workbook.xlsx.package import MAIN_NAMESPACE, RELATIONSHIPS, Element, relationships_part, zipped
+from xlmodel.workbook.xlsx.references import CELL, Place
+from xlmodel.workbook.xlsx.sheet import FORMULA, VALUE, Formula, Sheet, Stored
+
+_STYLES = (
+    f'<styleSheet xmlns="{MAIN_NAMESPACE}"><fonts><font/></fonts><fills><fill><patternFill/></fill></fills>'
+    "<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>"
+    '<cellXfs><xf xfId="0"/></cellXfs><cellStyles/></styleSheet>'
+)
+# Stands for each cell reference, so that a row of copied formulas is translated once. XML cannot hold it.
+_SLOT = "\x01"
+
+
+class Engine:
+    """A formula that ironcalc cannot be given evaluates to `NOT_COMPUTED`."""
+
+    def __init__(self, document: Document) -> None:
+        self._index = {key: index for index, key in enumerate(document.sheets)}
+        self._refused: list[Formula] = []
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "cells.xlsx")
+            path.write_bytes(zipped(self._parts(document), compress=False))
+            self._model = ironcalc.load_from_xlsx(str(path))
+        for formula in self._refused:
+            self.fix(formula, [CellError(NOT_COMPUTED)] * len(formula.places()))
+        self.evaluate = self._model.evaluate
+
+    def value(self, place: Place) -> Stored:
+        sheet, row, column = self._index[place[0]], place[1], place[2]
+        value = self._model.get_cell_value(sheet, row, column)
+        if isinstance(value, str) and self._model.get_cell_type(sheet, row, column) == ironcalc.CellType.ErrorValue:
+            return CellError(value)
+        return value
+
+    def fix(self, formula: Formula, values: list[Stored]) -> None:
+        """Put constants in the cells that the formula fills."""
+        places = formula.places()
+        sheet = self._index[formula.place[0]]
+        self._model.range_clear_contents(sheet, *places[0][1:], *places[-1][1:])
+        for (_, row, column), value in zip(places, values, strict=True):
+            if isinstance(value, bool):
+                self._model.update_cell_with_bool(sheet, row, column, value)
+            elif isinstance(value, float):
+                self._model.update_cell_with_number(sheet, row, column, value)
+            elif isinstance(value, str):
+                self._model.update_cell_with_text(sheet, row, column, value)
+            elif value is not None:
+                self._model.update_cell_with_formula(sheet, row, column, "=" + value.code)
+
+    def _parts(self, document: Document) -> dict[str, bytes]:
+        """Cells, names and tables alone, so that no style, comment or drawing can trip the importer."""
+        package, plain = document.package, plain_names(document)
+        parts = {"xl/styles.xml": _STYLES.encode()}
+        for strings in package.related(document.part, "sharedStrings"):
+            parts["xl/sharedStrings.xml"] = package.parts[strings.part]
+        tabs = ""
+        for number, sheet in enumerate(document.sheets.values(), 1):
+            part = f"xl/worksheets/{number}.xml"
+            cells = _cells(sheet, list(self._stand_ins(sheet, document, plain)))
+            parts[part] = b'<worksheet xmlns="%b">%b</worksheet>' % (MAIN_NAMESPACE.encode(), cells)
+            tables = {f"tables/{number}{t.id}.xml": package.parts[t.part] for t in package.related(sheet.part, "table")}
+            parts |= {"xl/" + name: table for name, table in tables.items()}
+            parts[relationships_part(part)] = _links("table", ["../" + name for name in tables])
+            tabs += f'<sheet name={quoteattr(sheet.name)} sheetId="{number}" r:id="rId{number}"/>'
+        names = "".join(f"<definedName name={quoteattr(name)}>{escape(plain[name])}</definedName>" for name in plain)
+        parts["xl/workbook.xml"] = (
+            f'<workbook xmlns="{MAIN_NAMESPACE}" xmlns:r="{RELATIONSHIPS}">'
+            f"<sheets>{tabs}</sheets><definedNames>{names}</definedNames></workbook>"
+        ).encode()
+        sheets = [f"worksheets/{index + 1}.xml" for index in self._index.values()]
+        parts[relationships_part("xl/workbook.xml")] = _links("worksheet", sheets)
+        return parts
+
+    def _stand_ins(self, sheet: Sheet, document: Document, plain: dict[str, str]) -> Iterator[tuple[Element, Element]]:
+        """Each cell that ironcalc must not see as it is, and the cell to show instead."""
+        shapes = CELL.sub(_SLOT, "\0".join(formula.source for formula in sheet.formulas)).split("\0")
+        wordings: dict[tuple[str, str], tuple[str, bool] | None] = {}
+        for formula, shape in zip(sheet.formulas, shapes, strict=False):
+            key = (shape, formula.kind)
+            if key not in wordings:
+                wordings[key] = _wording(*key, sheet, document, plain)
+            if (wording := wordings[key]) is None:
+                continue
+            template, as_array = wording
+            address = formula.cell.get("r", "")
+            stand_in = etree.Element(formula.cell.tag, r=address)
+            if template:
+                written = etree.SubElement(stand_in, FORMULA)
+                written.text = template.format(*CELL.findall(formula.text))
+                if formula.area:
+                    stand_in.attrib.update(formula.cell.attrib)
+                    written.attrib.update(formula.cell[0].attrib)
+                elif as_array:
+                    written.attrib.update({"t": "array", "ref": address})
+            else:
+                self._refused.append(formula)
+            yield formula.cell, stand_in
+
+
+def _wording(shape: str, kind: str, sheet: Sheet, document: Document, plain: dict[str, str]) -> tuple[str, bool] | None:
+    """None where ironcalc can take the formula as it is. Else a template, empty if there can be none, and
+    whether it is an array formula."""
+    if not shape or kind == "dataTable":
+        return "", False
+    first, *rest = shape.split(_SLOT)
+    # Cells of the last column stand in the slots, numbered by their row.
+    formula = first + "".join(f"XFD{row}{text}" for row, text in enumerate(rest, 1))
+    try:
+        translation = Translation(formula, sheet.key, document, plain, as_array=kind == "array")
+    except (Untranslatable, RecursionError):
+        return "", False
+    if translation.text == formula and translation.as_array == (kind == "array"):
+        return None
+    literal = translation.text.replace("{", "{{").replace("}", "}}")
+    return re.sub("XFD([0-9]+)", lambda slot: f"{{{int(slot[1]) - 1}}}", literal), translation.as_array
+
+
+def _cells(sheet: Sheet, swaps: list[tuple[Element, Element]]) -> bytes:
+    """The sheet's cells as XML, with the stand-ins in place for just that long."""
+    for cell, stand_in in swaps:
+        _swap(cell, stand_in)
+    # ironcalc complains on standard output of a formula that has no place for its result.
+    added = [(cell, etree.SubElement(cell, VALUE)) for cell in sheet.select("m:row/m:c[m:f and not(m:v)]")]
+    cells = etree.tostring(sheet.data, encoding="UTF-8", with_tail=False)
+    for cell, holder in added:
+        cell.remove(holder)
+    for cell, stand_in in swaps:
+        _swap(stand_in, cell)
+    return cells
+
+
+def _swap(old: Element, new: Element) -> None:
+    row = old.getparent()
+    assert row is not None
+    row.replace(old, new)
+
+
+def _links(kind: str, targets: list[str]) -> bytes:
+    links = "".join(
+        f'<Relationship Id="rId{number}" Type="{RELATIONSHIPS}/{kind}" Target={quoteattr(target)}/>'
+        for number, target in enumerate(targets, 1)
+    )
+    return f"<Relationships>{links}</Relationships>".encode()

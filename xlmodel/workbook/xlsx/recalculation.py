@@ -1,0 +1,70 @@
+"""Bring every formula's saved result up to date, or else remove it."""
+
+from xlmodel.inputs.grid import CellError
+from xlmodel.workbook.xlsx.dependents import Dependents
+from xlmodel.workbook.xlsx.document import Document
+from xlmodel.workbook.xlsx.engine import Engine
+from xlmodel.workbook.xlsx.references import Place
+from xlmodel.workbook.xlsx.sheet import Formula, Stored, same
+
+# The errors that a file can hold as plain results. Any other is ironcalc's own, or needs metadata that Excel writes.
+_PLAIN_ERRORS = frozenset(("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A"))
+
+
+def recalculate(document: Document, changed: set[Place], inputs: set[Formula]) -> list[Formula]:
+    """Returns the formulas that are left without a result.
+
+    `changed` are the cells written since the results were saved. `inputs` are the formulas whose results were read.
+    """
+    formulas = [formula for sheet in document.sheets.values() for formula in sheet.formulas]
+    try:
+        results = _results(document, formulas, changed, inputs)
+    except BaseException as error:
+        # ironcalc reports a fault of its own as a Rust panic, whose class is no Exception and cannot be imported.
+        if type(error).__name__ not in ("WorkbookError", "PanicException"):
+            raise
+        results = {}
+    for formula in formulas:
+        sheet = document.sheets[formula.place[0]]
+        if formula.area is None:
+            cells = [formula.cell]
+        else:
+            cells = [sheet.cell(row, column) for _, row, column in formula.places()]
+        for cell, value in zip(cells, results.get(formula) or [None] * len(cells), strict=True):
+            if not same(sheet.value(cell), value):
+                sheet.set(cell, value, computed=True)
+    return [formula for formula in formulas if formula not in results]
+
+
+def _results(
+    document: Document, formulas: list[Formula], changed: set[Place], inputs: set[Formula]
+) -> dict[Formula, list[Stored]]:
+    engine = Engine(document)
+
+    def evaluated() -> tuple[dict[Formula, list[Stored]], list[Formula]]:
+        engine.evaluate()
+        results = {formula: list(map(engine.value, formula.places())) for formula in formulas}
+        return results, [formula for formula, values in results.items() if any(map(_is_failure, values))]
+
+    def saved(formula: Formula) -> list[Stored]:
+        return [document.stored(place) for place in formula.places()]
+
+    results, failed = evaluated()
+    # An input keeps the last digit that was read, or its copy would differ from it and the fit be called stale.
+    kept = [f for f in inputs if saved(f) != results[f] and all(map(same, saved(f), results[f]))]
+    dependents = Dependents(document) if failed else None
+    if dependents:
+        # What Excel saved for a link or an add-in's function still holds, if nothing that it reads has changed.
+        moved = dependents.of_changes(changed)
+        kept += [f for f in failed if f not in moved and saved(f)[0] is not None]
+    for formula in kept:
+        engine.fix(formula, saved(formula))
+    if kept:
+        results, failed = evaluated()
+    for formula in dependents.of_errors(failed) if dependents else ():
+        del results[formula]
+    return results
+
+
+def _is_failure(value: Stored) -> bool:
+    return isinstance(value, CellError) and value.code not in _PLAIN_ERRORS

@@ -1,0 +1,122 @@
+"""The words of a formula, and the cells that its references mean."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from xlmodel.inputs.grid import column_letters
+
+LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+
+_CELL = r"\$?[A-Z]{1,3}\$?[0-9]+"
+_SHEET = r"'(?:[^']|'')+'|(?:\[[0-9]+\])?[\w.]+(?::[\w.]+)?|\[[0-9]+\]"
+_BRACKETS = r"\[(?:'.|[^\[\]']|\[(?:'.|[^\[\]'])*\])*\]"
+# Not a function such as LOG10, nor part of a sheet's name such as 'Q1 data'.
+CELL = re.compile(rf"(?=[$A-Z])(?<![\w.$]){_CELL}(?![\w.(!]|[^'\0]{{0,30}}+'!)")
+TOKEN = re.compile(
+    rf"""
+      (?P<text>"(?:[^"]|"")*")
+    | (?P<call>[\w.]*\()
+    | (?:(?P<sheet>{_SHEET})!)?
+      (?: (?P<area>{_CELL}(?::{_CELL})?|\$?[A-Z]{{1,3}}:\$?[A-Z]{{1,3}}|\$?[0-9]+:\$?[0-9]+)(?![\w.(!\[])
+        | (?P<error>\#[A-Z/0]+[!?]?)
+        | (?P<number>[0-9.]+(?:[Ee][+-]?[0-9]+)?)
+        | (?P<table>[\w.]*{_BRACKETS})
+        | (?P<name>[\w.\\?]+) )
+    | (?P<sign><>|<=|>=|.)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_CORNER = re.compile(r"(?:(\$?)([A-Z]+))?(?:(\$?)([0-9]+))?")
+
+# A sheet's name in lower case, as Excel ignores case in names; then a row and a column, from 1.
+Place = tuple[str, int, int]
+
+
+class Area(NamedTuple):
+    """A rectangle of cells, with both edges included. `sheet` is in lower case."""
+
+    sheet: str
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    def places(self) -> Iterator[Place]:
+        return product([self.sheet], range(self.top, self.bottom + 1), range(self.left, self.right + 1))
+
+
+@cache
+def column_number(letters: str) -> int:
+    """1 for `A`, 27 for `AA`."""
+    return 26 * column_number(letters[:-1]) + ord(letters[-1]) - ord("A") + 1 if letters else 0
+
+
+def row_and_column(address: str) -> tuple[int, int]:
+    """Of an address without `$`. A missing part is 0."""
+    letters = address.rstrip("0123456789")
+    return int(address[len(letters) :] or 0), column_number(letters)
+
+
+def sheet_key(written: str) -> str:
+    """The name of a sheet as `Area` holds it, from the name as a formula writes it."""
+    return (written[1:-1].replace("''", "'") if written.startswith("'") else written).lower()
+
+
+@lru_cache(maxsize=1 << 16)
+def area_of(sheet: str, address: str) -> Area:
+    """From such as `$A$1:B2`, `A:A` or `1:1`."""
+    first, _, last = address.replace("$", "").partition(":")
+    (top, bottom), (left, right) = map(sorted, zip(row_and_column(first), row_and_column(last or first), strict=True))
+    return Area(sheet, top or 1, left or 1, bottom or LAST_ROW, right or LAST_COLUMN)
+
+
+def sole_area(formula: str) -> Area | None:
+    """The area that a formula names, if it is no more than a reference with its sheet."""
+    token = TOKEN.fullmatch(formula.strip())
+    return area_of(sheet_key(token["sheet"]), token["area"]) if token and token["area"] and token["sheet"] else None
+
+
+def shifted(formula: str, rows: int, columns: int) -> str:
+    """The formula as it reads when copied so many cells down and to the right."""
+
+    def corner(fixed_column: str, letters: str, fixed_row: str, digits: str) -> str:
+        if letters and not fixed_column:
+            letters = column_letters((column_number(letters) + columns - 1) % LAST_COLUMN + 1)
+        if digits and not fixed_row:
+            digits = str((int(digits) + rows - 1) % LAST_ROW + 1)
+        return fixed_column + letters + fixed_row + digits
+
+    return _with_corners(formula, corner)
+
+
+def relative(formula: str, row: int, column: int) -> str:
+    """The formula of the cell at `row` and `column`, in R1C1 notation."""
+
+    def part(axis: str, fixed: str, number: int, own: int) -> str:
+        return f"{axis}{number}" if fixed else axis if number == own else f"{axis}[{number - own}]"
+
+    def corner(fixed_column: str, letters: str, fixed_row: str, digits: str) -> str:
+        down = part("R", fixed_row, int(digits), row) if digits else ""
+        return down + (part("C", fixed_column, column_number(letters), column) if letters else "")
+
+    return _with_corners(formula, corner)
+
+
+def _with_corners(formula: str, corner: Callable[..., str]) -> str:
+    return "".join(piece if isinstance(piece, str) else corner(*piece) for piece in _pieces(formula))
+
+
+@lru_cache(maxsize=1024)
+def _pieces(formula: str) -> tuple[str | tuple[str, ...], ...]:
+    """Plain text, and each corner of a reference as its `$`, letters, `$` and digits."""
+    pieces: list[str | tuple[str, ...]] = []
+    done = 0
+    for token in TOKEN.finditer(formula):
+        for corner in _CORNER.finditer(formula, *token.span("area")) if token["area"] else ():
+            if corner[0]:
+                pieces += [formula[done : corner.start()], corner.groups("")]
+                done = corner.end()
+    return (*pieces, formula[done:])
