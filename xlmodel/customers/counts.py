@@ -1,0 +1,44 @@
+"""The customer counts that the filings state or imply, on the model's clock: month 1 is the launch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from xlmodel.inputs.arrays import Floats, Ints
+from xlmodel.inputs.filings import Filings
+
+
+@dataclass(frozen=True)
+class Counts:
+    """`customers` at the end of each of `months`, starting with none in month 0."""
+
+    months: Ints
+    customers: Floats
+
+
+def spans(filings: Filings, launch: int) -> tuple[Ints, Ints]:
+    """The month before each period and its last month. Months before the launch are cut off."""
+    return np.maximum(filings.first - launch, 0), np.maximum(filings.last - launch + 1, 0)
+
+
+def known_counts(filings: Filings, launch: int) -> Counts:
+    before, through = spans(filings, launch)
+    change = filings.net_add + np.nan_to_num(filings.adjustment)
+    known = {0: 0.0}
+    for opens, closes, end, gained in zip(before, through, filings.end, change, strict=True):
+        if not np.isnan(end):
+            known.setdefault(closes, end)
+            if not np.isnan(gained):
+                known.setdefault(opens, max(end - gained, 0))
+        elif opens in known and not np.isnan(gained):
+            known.setdefault(closes, max(known[opens] + gained, 0))
+    months = sorted(known)
+    return Counts(np.array(months), np.array([known[month] for month in months]))
+
+
+def monthly_adjustments(filings: Filings, launch: int) -> Floats:
+    """Customers bought, sold or redefined, by month. Each is dated at the end of its period."""
+    _, through = spans(filings, launch)
+    adjustments = np.zeros(through[-1] + 1)
+    adjustments[through] = np.nan_to_num(filings.adjustment)
+    return adjustments

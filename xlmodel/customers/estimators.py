@@ -1,0 +1,90 @@
+"""The two estimators: the paper's least squares, and the default, which adds priors and a drifting level."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from xlmodel.customers import beliefs
+from xlmodel.customers.least_squares import Minimum
+from xlmodel.customers.objective import Objective
+from xlmodel.customers.specification import Specification
+from xlmodel.customers.start import starting_point
+from xlmodel.customers.structure import LOG_REACH
+from xlmodel.inputs.arrays import Floats
+
+_COLD_DAMPING = 1e-3
+WARM_DAMPING = 1e-7
+
+
+def paper_objective(firm: Specification) -> Objective:
+    """Eq. 20–21: every error counts in customers."""
+    structure, observations = firm.structure, firm.observations
+    priors = beliefs.no_priors(structure)
+    # The paper has no cohort table. Here a tenth's error in one weighs as much as a tenth of a quarter's losses.
+    cohorts = firm.cohorts.relative_variance() / (3 * firm.sketch.loss[firm.sketch.first :].mean()) ** 2
+    variance = np.concatenate([observations.customers_per_unit**-2.0, cohorts, priors.sd**2])
+    target = np.concatenate([observations.value, firm.cohorts.lost, priors.mean])
+    return Objective(structure, observations, firm.cohorts, target, variance, np.zeros(len(target), bool), firm.free)
+
+
+def estimate_as_published(firm: Specification) -> tuple[Objective, Minimum]:
+    objective = paper_objective(firm)
+    return objective, objective.minimise(starting_point(firm, None), 1e-8, _COLD_DAMPING)
+
+
+def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:
+    """Fit, learn from the errors how noisy and how changeable this firm is, and fit again."""
+    structure, observations = firm.structure, firm.observations
+    priors = beliefs.priors_for(structure, firm.sketch.churn)
+    fixed, parts = _variance_parts(firm, priors)
+    target = np.concatenate([observations.value, firm.cohorts.lost, priors.mean])
+    lenient = np.concatenate([np.zeros(len(target) - structure.size, bool), structure.mask(LOG_REACH)])
+    objective = Objective(structure, observations, firm.cohorts, target, fixed + parts.sum(axis=1), lenient, firm.free)
+    rough = objective.minimise(starting_point(firm, priors), 1e-3, _COLD_DAMPING)
+    factors = _learn_factors(rough, fixed[objective.rows], parts[objective.rows])
+    objective = replace(objective, variance=fixed + parts @ factors)
+    return objective, objective.minimise(rough.point, 1e-6, WARM_DAMPING)
+
+
+def _variance_parts(firm: Specification, priors: beliefs.Priors) -> tuple[Floats, Floats]:
+    """Each row's variance: a fixed part, and [row, 5] from noise in adds and losses, drift in each, and cohorts."""
+    seen, sketch, structure = firm.observations, firm.sketch, firm.structure
+    count = len(seen.value)
+    in_count = (seen.kind == "end") * (beliefs.COUNT_SD * sketch.end[seen.through]) ** 2
+    fixed = np.concatenate([in_count, np.zeros(len(firm.cohorts.lost)), priors.sd**2])
+    parts = np.zeros((len(fixed), 5))
+    parts[count : -structure.size, 4] = beliefs.COHORT_NOISE**2 * firm.cohorts.relative_variance()
+    for number, (flow, kinds, process) in enumerate(
+        [
+            (sketch.add, ["add", "net"], structure.acquisition),
+            (sketch.loss, ["loss", "churn", "net"], structure.retention),
+        ]
+    ):
+        # Months err independently, by as much as makes three of them err by NOISE.
+        typical = flow + 0.05 * flow[sketch.first :].mean()
+        total = np.cumsum(3 * (beliefs.NOISE[number] * typical) ** 2)
+        over_span = (total[seen.through] - total[seen.before]) / seen.customers_per_unit**2
+        parts[:count, number] = np.isin(seen.kind, kinds) * over_span
+        fixed[-structure.size :][process.drift] = 0
+        parts[-structure.size :][process.drift, 2 + number] = beliefs.DRIFT[number] ** 2
+    return fixed, parts
+
+
+def _learn_factors(fit: Minimum, fixed: Floats, parts: Floats) -> Floats:
+    """Multipliers of the variances that make the filings most likely, with the model linearised at `fit`.
+
+    This is the Fellner–Schall update, shrunk toward the first guesses.
+    """
+    factors = np.ones(parts.shape[1])
+    guessed = fixed + parts @ factors
+    for _ in range(6):
+        variance = fixed + parts @ factors
+        weight = np.sqrt(guessed / variance)
+        jacobian, residuals = fit.jacobian * weight[:, None], fit.residuals * weight
+        curvature = jacobian.T @ jacobian
+        influence = jacobian @ np.linalg.inv(curvature + 1e-9 * np.eye(len(curvature)))
+        residuals -= influence @ (jacobian.T @ residuals)
+        freedom = 1 - np.vecdot(influence, jacobian)
+        shares = parts * factors / variance[:, None]
+        factors = (factors * (residuals**2 @ shares) + beliefs.GUESS_WEIGHT) / (freedom @ shares + beliefs.GUESS_WEIGHT)
+    return factors

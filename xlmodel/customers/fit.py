@@ -1,0 +1,171 @@
+"""Fit the customer model to a firm's history, and project it."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from xlmodel.customers import estimates, projection
+from xlmodel.customers.cautions import cautions
+from xlmodel.customers.counts import known_counts, spans
+from xlmodel.customers.estimates import Estimate
+from xlmodel.customers.estimators import WARM_DAMPING, estimate_as_published, estimate_with_drift, paper_objective
+from xlmodel.customers.flows import Flows
+from xlmodel.customers.least_squares import Minimum
+from xlmodel.customers.objective import Objective
+from xlmodel.customers.observations import Observations, ending_customers
+from xlmodel.customers.projection import Projection
+from xlmodel.customers.specification import specify
+from xlmodel.customers.structure import LOG_ATTRITION, LOG_MARKET, LOG_REACH
+from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.history import History
+from xlmodel.inputs.setting import Settings
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """The model's organic flows and its count for each filing period, before any anchoring."""
+
+    add: Floats
+    loss: Floats
+    end: Floats
+
+
+@dataclass(frozen=True)
+class CustomerFit:
+    """A fitted firm. Everything but the estimate itself is computed when first asked for, so refits are cheap."""
+
+    history: History = field(repr=False)
+    settings: Settings = field(repr=False)
+    launch: int
+    objective: Objective = field(repr=False)
+    minimum: Minimum = field(repr=False)
+
+    @property
+    def last(self) -> int:
+        """The last month of the last filing."""
+        return int(self.history.filings.last[-1])
+
+    @property
+    def converged(self) -> bool:
+        return self.minimum.converged
+
+    @property
+    def observations(self) -> Observations:
+        return self.objective.observations
+
+    @property
+    def predicted(self) -> Floats:
+        """The model's value for each of `observations`."""
+        return self.observations.measure(self._flows, self.objective.structure.bought)
+
+    @property
+    def sse(self) -> float:
+        """Eq. 21 at the estimate, in customers squared."""
+        errors = (self.predicted - self.observations.value) * self.observations.customers_per_unit
+        return float(errors @ errors)
+
+    @cached_property
+    def acquisition(self) -> dict[str, Estimate]:
+        return estimates.acquisition_estimates(self.objective.structure, self.minimum.point, self._uncertainty)
+
+    @cached_property
+    def retention(self) -> dict[str, Estimate]:
+        return estimates.retention_estimates(self.objective.structure, self.minimum.point, self._uncertainty)
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        return cautions(self)
+
+    @cached_property
+    def fitted(self) -> Fitted:
+        before, through = spans(self.history.filings, self.launch)
+        totals = np.cumsum(self._flows, axis=1)
+        add, loss = totals[:, through] - totals[:, before]
+        return Fitted(add, loss, self._modelled_end[through])
+
+    @cached_property
+    def past_end(self) -> Floats:
+        """Customers in each month from the one before launch, through the reported counts unless estimator is paper."""
+        modelled = self._modelled_end
+        if self.settings["estimator"] == "paper":
+            return modelled
+        counts = known_counts(self.history.filings, self.launch)
+        months, customers = counts.months[1:], counts.customers[1:]
+        ratio = customers / np.maximum(modelled[months], 1e-12 * customers.max())
+        return modelled * np.interp(np.arange(len(modelled)), months, ratio)
+
+    def project(self, months: int, shocks: Floats | None = None) -> Projection:
+        """`shocks`, [2, months], is added to the log hazards of signing up and of leaving."""
+        structure, parameters, known = self.objective.structure, self.minimum.point, len(self.past_end)
+        model = structure.model(parameters, months)
+        if shocks is not None:
+            model.acquisition_multiplier[known:] *= np.exp(shocks[0])
+            model.retention_multiplier[known:] *= np.exp(shocks[1])
+        seasonless = parameters * ~structure.mask(structure.retention.seasons)
+        level = replace(model, retention_multiplier=structure.retention.multiplier(seasonless, known + months))
+        survival = projection.survival_onward(level, known - 1, np.zeros(1))[0]
+        return projection.project(model, self.past_end, self.last + 1, survival)
+
+    def remaining(self, tenures: Floats, months: int) -> Floats:
+        """[tenure, months + 1]: survival from the last filing of customers who have then stayed that many months."""
+        model = self.objective.structure.model(self.minimum.point, months)
+        return projection.survival_onward(model, len(self.past_end) - 1, np.asarray(tenures))
+
+    def refit(self, values: Floats, hold: Literal["acquisition", "retention"] | None = None) -> "CustomerFit":
+        """Fit again from here with new `values` for the observations. The forecast still opens at the same count."""
+        objective = replace(
+            self.objective,
+            observations=replace(self.observations, value=values),
+            target=np.concatenate([values, self.objective.target[len(values) :]]),
+        )
+        if hold:
+            retaining = objective.structure.mask(objective.structure.retention.block)
+            objective = objective.holding(retaining if hold == "retention" else ~retaining)
+        return self._from(objective, self.minimum.point)
+
+    def with_never_acquired(self, share: float) -> "CustomerFit":
+        """Fit again with π, the share of the market who never sign up, held at `share`. An estimated market stays."""
+        structure, start = self.objective.structure, self.minimum.point.copy()
+        # Start from a curve that signs up as many by the reference age, if the smaller reach allows it.
+        attrition = structure.acquisition.offset + LOG_ATTRITION
+        signed_up = math.exp(start[LOG_REACH]) * -math.expm1(-math.exp(start[attrition]))
+        start[attrition] = math.log(-math.log1p(-min(signed_up / (1 - share), 0.95)))
+        start[LOG_REACH] = math.log1p(-share)
+        return self._from(self.objective.holding(structure.mask(LOG_REACH, LOG_MARKET)), start)
+
+    def _from(self, objective: Objective, start: Floats) -> "CustomerFit":
+        return replace(self, objective=objective, minimum=objective.minimise(start, 1e-5, WARM_DAMPING))
+
+    @cached_property
+    def _flows(self) -> Floats:
+        model = self.objective.structure.model(self.minimum.point)
+        return Flows(len(model.bought)).solve(model)
+
+    @cached_property
+    def _modelled_end(self) -> Floats:
+        return ending_customers(self._flows[..., None], self.objective.structure.bought)[:, 0]
+
+    @cached_property
+    def _uncertainty(self) -> estimates.Uncertainty:
+        return estimates.uncertainty(self.objective, self.minimum)
+
+
+def fit_customers(history: History, settings: Settings) -> CustomerFit:
+    """Raises InputError if there is too little history, or the launch, churn or market size is needed."""
+    firm = specify(history, settings)
+    estimate = estimate_as_published if settings["estimator"] == "paper" else estimate_with_drift
+    return CustomerFit(history, settings, firm.launch, *estimate(firm))
+
+
+def fit_with_parameters(
+    history: History, settings: Settings, acquisition: dict[str, float], retention: dict[str, float]
+) -> CustomerFit:
+    """The paper's model at the given values, keyed like a fit's estimates. α is on the monthly clock."""
+    settings = {**settings, "estimator": "paper"}
+    firm = specify(history, settings)
+    objective = paper_objective(firm).holding(firm.free)
+    parameters = estimates.from_published(firm.structure, acquisition, retention)
+    return CustomerFit(history, settings, firm.launch, objective, objective.minimise(parameters, 0, 0))

@@ -1,0 +1,28 @@
+"""One firm, fully specified: everything needed to compute its adds and losses month by month."""
+
+from dataclasses import dataclass
+
+from xlmodel.customers.duration import Duration
+from xlmodel.inputs.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Model:
+    """Arrays run from month 0, the one before launch.
+
+    `newcomers` is POP(0) and then each month's growth in POP (eq. 15), and `reach` is 1 − π. Of the customers lost in
+    a month, `rejoin_share` enter the next prospect pool and `winback_share` come back at the monthly
+    `winback_hazard`. The paper has a `rejoin_share` of 1 and no win-back. `bought` is the factor by which customers
+    bought, sold or redefined at the end of a month scale every cohort.
+    """
+
+    acquisition: Duration
+    retention: Duration
+    acquisition_multiplier: Floats
+    retention_multiplier: Floats
+    newcomers: Floats
+    reach: float
+    rejoin_share: float
+    winback_share: float
+    winback_hazard: float
+    bought: Floats

@@ -1,0 +1,82 @@
+"""Starting values, so that the user gives none: a search over a grid of curves, one process at a time.
+
+Without covariates each process is a convolution of the sketched history, so hundreds of curves cost less than one
+step of the full fit.
+"""
+
+import numpy as np
+
+from xlmodel.customers.beliefs import Priors
+from xlmodel.customers.specification import Specification
+from xlmodel.customers.structure import FIRST_TERM, LOG_MARKET, LOG_REACH, WINBACK, Process
+from xlmodel.customers.survival import by_age
+from xlmodel.inputs.arrays import Floats, Ints
+
+
+def starting_point(firm: Specification, priors: Priors | None) -> Floats:
+    start = np.where(firm.free, 0 if priors is None else priors.mean, firm.assumed)
+    structure, sketch = firm.structure, firm.sketch
+    months = len(sketch.end)
+    # Everything before the filings is one bin; the filed months make up to twelve more.
+    edges = np.unique(np.append(0, np.linspace(sketch.first, months - 1, min(13, months - sketch.first)).astype(int)))
+
+    retention = structure.retention
+    if firm.free[retention.offset]:
+        typical = sketch.churn * retention.reference_age
+        curves = _grid(typical * np.geomspace(0.5, 2.5, 14), (0, 0.5, 1.5), (0.8, 1.1, 1.5))
+        fitted = _outflows(curves, retention, sketch.add, edges)
+        misfit = np.sum(
+            ((fitted - _binned(sketch.loss, edges)) / _errors(sketch.loss, edges, firm, priors)) ** 2, axis=1
+        )
+        start[retention.block][:FIRST_TERM] = curves[np.argmin(misfit + _surprise(curves, retention, priors))]
+
+    acquisition, model = structure.acquisition, structure.model(start)
+    leavers = np.concatenate([[0], sketch.loss[:-1]])
+    pools = model.newcomers + model.rejoin_share * leavers
+    errors = _errors(sketch.add, edges, firm, priors)
+    wanted = _binned(np.maximum(sketch.add - start[WINBACK] * leavers, 0.1 * sketch.add), edges) / errors
+    least = min(sketch.add.sum() / pools.sum() / 6, 0.3)
+    curves = _grid(np.geomspace(least, 6, 20), (0, 0.6, 2.5), (0.7, 1.1, 1.5, 2, 2.6, 3.4))
+    fitted = _outflows(curves, acquisition, pools, edges) / errors
+    reach = np.clip(fitted @ wanted / np.vecdot(fitted, fitted), 1e-8, 1)
+    misfit = np.sum((reach[:, None] * fitted - wanted) ** 2, axis=1) + _surprise(curves, acquisition, priors)
+    if priors is not None:
+        misfit += np.arcsinh((np.log(reach) - priors.mean[LOG_REACH]) / priors.sd[LOG_REACH]) ** 2
+    best = np.argmin(misfit)
+    start[acquisition.block][:FIRST_TERM] = curves[best]
+    start[LOG_REACH if firm.free[LOG_REACH] else LOG_MARKET] += np.log(reach[best]) - start[LOG_REACH]
+    return start
+
+
+def _grid(attritions: Floats, spreads: tuple[float, ...], shapes: tuple[float, ...]) -> Floats:
+    """[curve, 3], as in a process's block of parameters."""
+    return np.stack(np.meshgrid(np.log(attritions), spreads, np.log(shapes)), axis=-1).reshape(-1, 3)
+
+
+def _outflows(curves: Floats, process: Process, sizes: Floats, edges: Ints) -> Floats:
+    """[curve, bin]: how many leave groups of these sizes."""
+    log_attrition, spread, log_shape = curves.T[..., None]
+    spread = np.maximum(spread, 1e-9)
+    log_age = np.log(np.arange(1, len(sizes)) / process.reference_age)
+    hazard = np.expm1(spread * np.exp(log_attrition)) * np.exp(np.exp(log_shape) * log_age)
+    gone = -np.expm1(np.log1p(hazard) / -spread)
+    return np.diff(gone @ by_age(sizes)[edges, 1:].T)
+
+
+def _binned(flow: Floats, edges: Ints) -> Floats:
+    return np.diff(np.cumsum(flow)[edges])
+
+
+def _errors(flow: Floats, edges: Ints, firm: Specification, priors: Priors | None) -> Floats:
+    """Relative for the default estimator and equal for the paper's. The months before the filings are only guessed."""
+    totals = _binned(flow, edges)
+    filed = edges[1:] > firm.sketch.first
+    typical = totals[filed].mean()
+    return np.where(filed, 0.1 * typical if priors is None else 0.15 * totals + 0.01 * typical, 0.5 * totals + typical)
+
+
+def _surprise(curves: Floats, process: Process, priors: Priors | None) -> Floats | float:
+    if priors is None:
+        return 0.0
+    own = slice(process.offset, process.offset + FIRST_TERM)
+    return np.sum(((curves - priors.mean[own]) / priors.sd[own]) ** 2, axis=1)
