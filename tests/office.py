@@ -89,7 +89,7 @@ def set_cells(path, entries):
         cell = sheet.cell(area.top + down, area.left + across)
         etree.strip_elements(cell, FORMULA)
         is_formula = isinstance(value, str) and value.startswith("=")
-        sheet.set(cell, None if is_formula else book.document.to_store(value), computed=False)
+        sheet.set(cell, None if is_formula else book.document.calendar.stored(value), computed=False)
         if is_formula:
             etree.SubElement(cell, FORMULA).text = value[1:]
     Path(path).write_bytes(without_results(book.to_bytes()))

@@ -235,7 +235,7 @@ def test_cells_without_addresses_are_counted_along():
     assert FileBook(data, "model.xlsx").read("adds").rows[0] == [1, 2, 3]
 
 
-@pytest.mark.parametrize("definition", [None, "#REF!", "Model!#REF!", "Gone!$A$1", "Model!$A$1,Model!$A$2", "5"])
+@pytest.mark.parametrize("definition", [None, "#REF!", "Model!#REF!", "Gone!$A$1:$C$1", "Model!$A$1,Model!$A$2", "5"])
 def test_a_lost_name_is_a_clear_error(definition):
     book = workbook({"Model": {}}, {"adds": definition} if definition else {})
     with pytest.raises(InputError, match=r"model.xlsx: The name adds (has been deleted|refers to).*Name Manager"):

@@ -5,7 +5,7 @@ from lxml import etree
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import Element
 from xlmodel.workbook.xlsx.references import sole_area
-from xlmodel.workbook.xlsx.sheet import Stored, same
+from xlmodel.workbook.xlsx.stored import Stored, same
 
 _CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 _CACHES = tuple(_CHART + tag for tag in ("numCache", "strCache", "multiLvlStrCache"))

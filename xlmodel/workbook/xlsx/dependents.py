@@ -25,7 +25,7 @@ class Dependents:
                 for area in areas:
                     if area is None:
                         self._untraceable.append(formula)
-                    elif area.top == area.bottom and area.left == area.right:
+                    elif area.height == area.width == 1:
                         self._of_cell[area[:3]].append(formula)
                     else:
                         self._of_area[area].append(formula)

@@ -13,6 +13,7 @@ from openpyxl.styles.numbers import is_date_format
 
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.references import TOKEN, sheet_key, shifted, sole_area
+from xlmodel.workbook.xlsx.stored import FROM_1904
 
 # Marks what ironcalc cannot compute. Its own #N/IMPL! does not survive its parser.
 NOT_COMPUTED = "#CALC!"
@@ -182,7 +183,7 @@ class Translation:
             elif name not in _RETURN_ARRAYS and (name not in _TAKE_RANGES or arrays & set(_TAKE_RANGES[name])):
                 raise Untranslatable
         texts = [_joined(terms) for terms in arguments]
-        from_1904 = self._document.from_1904
+        from_1904 = self._document.calendar == FROM_1904
         if from_1904:
             shows_date = name == "TEXT" and is_date_format(texts[-1].strip('"'))
             dates = (0,) if shows_date else _DATE_ARGUMENTS.get(name, ())

@@ -14,7 +14,8 @@ from xlmodel.workbook.xlsx.dialect import NOT_COMPUTED, Translation, Untranslata
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import MAIN_NAMESPACE, RELATIONSHIPS, Element, relationships_part, zipped
 from xlmodel.workbook.xlsx.references import CELL, Place
-from xlmodel.workbook.xlsx.sheet import FORMULA, VALUE, Formula, Sheet, Stored
+from xlmodel.workbook.xlsx.sheet import FORMULA, VALUE, Formula, Sheet
+from xlmodel.workbook.xlsx.stored import Stored
 
 _STYLES = (
     f'<styleSheet xmlns="{MAIN_NAMESPACE}"><fonts><font/></fonts><fills><fill><patternFill/></fill></fills>'

@@ -4,17 +4,20 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 
 from lxml import etree
 
+from xlmodel.inputs import limits
 from xlmodel.inputs.grid import UNCALCULATED, Cell, Grid, Rows
 from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.inputs.sources import check_package
+from xlmodel.workbook.xlsx.blocks import block_area, definitions, padded
 from xlmodel.workbook.xlsx.charts import refresh_charts
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import MAIN
 from xlmodel.workbook.xlsx.recalculation import recalculate
-from xlmodel.workbook.xlsx.references import LAST_ROW, Area, Place, relative, sole_area
+from xlmodel.workbook.xlsx.references import LAST_ROW, Area, Place, relative
 from xlmodel.workbook.xlsx.sheet import Formula, Sheet
 
 # The order in which Excel writes the properties of a font. openpyxl's fails Microsoft's validator.
@@ -60,7 +63,7 @@ class FileBook:
         return not self._without_result
 
     def has(self, name: str) -> bool:
-        return any(known == name.lower() for _, known in self.document.names)
+        return bool(definitions(self.document.names, name))
 
     def read(self, name: str) -> Grid:
         sheet, area = self.locate(name)
@@ -97,16 +100,13 @@ class FileBook:
 
     def locate(self, name: str, rows: Rows = ()) -> tuple[Sheet, Area]:
         """Where the block is. Raises InputError if it is gone, or too small for the rows."""
-        scopes = {sheet: text for (sheet, known), text in self.document.names.items() if known == name.lower()}
-        # Copying a sheet gives the copy names of its own, and leaves the workbook's with the original.
-        definitions = [scopes[""]] if "" in scopes else list(scopes.values())
-        area = sole_area(definitions[0]) if len(definitions) == 1 else None
-        if area is None or area.sheet not in self.document.sheets:
-            raise lost_block(self.name, name, " and ".join(definitions))
-        sheet = self.document.sheets[area.sheet]
-        check_room(self.name, name, rows, area.bottom - area.top + 1, area.right - area.left + 1)
-        if area.bottom == LAST_ROW:
+        area = block_area(self.name, self.document.names, name, rows)
+        sheet = self.document.sheets.get(area.sheet)
+        if sheet and area.bottom == LAST_ROW:
             area = area._replace(bottom=max(sheet.last_row, area.top + len(rows)))
+        if sheet is None or area.height * area.width > limits.TABLE_CELLS:
+            message = f"The name {name} refers to another workbook, or to more than {limits.TABLE_CELLS:,} cells."
+            raise refusal(self.name, message, "Point it at its cells again in Formulas > Name Manager.")
         return sheet, area
 
     def _shown(self, sheet: Sheet, row: int, column: int) -> Cell:
@@ -119,12 +119,11 @@ class FileBook:
 
     def _fill(self, sheet: Sheet, area: Area, rows: Rows) -> Iterator[Place]:
         """Yields each cell that it changes."""
-        for place in area.places():
+        for place, given in zip(area.places(), chain(*padded(rows, area.height, area.width)), strict=True):
             if place in sheet.formula_at:
                 continue
             _, row, column = place
-            line = rows[row - area.top] if row - area.top < len(rows) else ()
-            value = self.document.to_store(line[column - area.left]) if column - area.left < len(line) else None
+            value = self.document.calendar.stored(given)
             old = sheet.value(sheet.cells(row).get(column))
             if old != value or type(old) is not type(value):
                 sheet.set(sheet.cell(row, column), value, computed=False)
@@ -139,19 +138,6 @@ class FileBook:
         except (zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, LookupError, StopIteration, ValueError) as error:
             remedy = "Open it in Excel and save it again as an Excel Workbook (.xlsx)."
             raise refusal(self.name, "The file is damaged, or is not an .xlsx workbook.", remedy) from error
-
-
-def lost_block(book: str, name: str, definition: str) -> InputError:
-    found = f"refers to {definition}, which is not one range of cells" if definition else "has been deleted"
-    remedy = "Point it at its cells again in Formulas > Name Manager, or go back to an earlier copy of the workbook."
-    return refusal(book, f"The name {name} {found}.", remedy)
-
-
-def check_room(book: str, name: str, rows: Rows, height: int, width: int) -> None:
-    needed = max(map(len, rows), default=0)
-    if len(rows) > height or needed > width:
-        message = f"The block {name} is {height} by {width} cells, and {len(rows)} by {needed} are needed."
-        raise refusal(book, message, "Move to a new workbook: xlmodel value OLD.xlsx -o NEW.xlsx.")
 
 
 def finish(data: bytes) -> bytes:

@@ -44,6 +44,18 @@ class Area(NamedTuple):
     bottom: int
     right: int
 
+    @property
+    def height(self) -> int:
+        return self.bottom - self.top + 1
+
+    @property
+    def width(self) -> int:
+        return self.right - self.left + 1
+
+    @property
+    def address(self) -> str:
+        return f"{column_letters(self.left)}{self.top}:{column_letters(self.right)}{self.bottom}"
+
     def places(self) -> Iterator[Place]:
         return product([self.sheet], range(self.top, self.bottom + 1), range(self.left, self.right + 1))
 

@@ -1,8 +1,7 @@
 """One worksheet's XML: finding, reading and setting cells, and leaving all else in it as it was."""
 
-import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -13,16 +12,12 @@ from lxml import etree
 from xlmodel.inputs.grid import CellError, column_letters
 from xlmodel.workbook.xlsx.package import MAIN, MAIN_NAMESPACE, Element
 from xlmodel.workbook.xlsx.references import Area, Place, area_of, row_and_column, shifted
-
-# What a cell stores, before its format makes a date or a percentage of it.
-Stored = float | str | bool | CellError | None
+from xlmodel.workbook.xlsx.stored import Calendar, Stored
 
 ROW, CELL, FORMULA, VALUE, INLINE, TEXT, RUN = (MAIN + tag for tag in ("row", "c", "f", "v", "is", "t", "r"))
 # ECMA-376 part 1, 22.9.2.19: a character that XML cannot hold is written as _xHHHH_.
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-# LibreOffice saves 15 significant digits.
-_SAVED_PRECISION = 1e-14
 
 
 @dataclass(slots=True, eq=False)
@@ -60,23 +55,14 @@ def _escaped(text: str) -> str:
     return _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
 
 
-def same(old: Stored, new: Stored) -> bool:
-    """Equal, to the digits that a spreadsheet program saves."""
-    if isinstance(old, float) and isinstance(new, float):
-        return math.isclose(old, new, rel_tol=_SAVED_PRECISION)
-    return type(old) is type(new) and old == new
-
-
 class Sheet:
-    def __init__(
-        self, name: str, part: str, root: Element, strings: Sequence[str], serial: Callable[[datetime], float]
-    ) -> None:
+    def __init__(self, name: str, part: str, root: Element, strings: Sequence[str], calendar: Calendar) -> None:
         self.name, self.key, self.part, self.root = name, name.lower(), part, root
         self.changed = False
         self.data = next(root.iterchildren(MAIN + "sheetData"))
         self._strings = strings
         if self.select("m:row[not(@r)] | m:row/m:c[not(@r) or @t='d']"):
-            self._regularise(serial)
+            self._regularise(calendar)
         self._rows = {int(row.attrib["r"]): row for row in self.data.iterchildren(ROW)}
         self._cells: dict[int, dict[int, Element]] = {}
 
@@ -201,7 +187,7 @@ class Sheet:
         spans = self.root.iterfind(f"{MAIN}cols/{MAIN}col")
         return next((s.get("style") for s in spans if int(s.attrib["min"]) <= column <= int(s.attrib["max"])), None)
 
-    def _regularise(self, serial: Callable[[datetime], float]) -> None:
+    def _regularise(self, calendar: Calendar) -> None:
         """Some libraries write dates as ISO text, or leave out the address of a row or cell that follows another."""
         number = 0
         for row in self.data.iterchildren(ROW):
@@ -212,7 +198,7 @@ class Sheet:
                 cell.set("r", f"{column_letters(column)}{number}")
                 if cell.get("t") == "d":
                     day = cell.findtext(VALUE)
-                    self.set(cell, serial(datetime.fromisoformat(day)) if day else None, computed=False)
+                    self.set(cell, calendar.serial(datetime.fromisoformat(day)) if day else None, computed=False)
 
 
 def _insert(parent: Element, children: dict[int, Element], number: int, child: Element) -> None:
