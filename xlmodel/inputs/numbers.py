@@ -107,6 +107,11 @@ def rounding_unit(value: float) -> float:
     return (5 if digits[-1] == 5 else 1) * 10.0 ** int(exponent)
 
 
+def tidy(value: float) -> float:
+    """Without the last binary digits that arithmetic leaves: 0.46, not 0.45999999999999996."""
+    return float(f"{value:.15g}") + 0.0
+
+
 def figure_text(value: float) -> str:
     """A figure for a message: 13,844 or 1.67."""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"

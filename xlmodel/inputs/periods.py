@@ -1,6 +1,7 @@
 """One period label: `Q1 2015`, `1Q15`, `FY15 Q1`, `Mar-15`, `Three months ended March 31, 2015`."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -75,6 +76,15 @@ def parse_period(cell: Cell, year_end: int = 12, day_first: bool | None = None) 
     if period is None:
         raise Unreadable(f"{quoted(cell)} is not a period.", "Write it as 2015Q1, FY2015, 2015-03 or 2015-03-31.")
     return period
+
+
+def is_period(cell: Cell) -> bool:
+    """Whether the cell names a period under some fiscal year and some order of day and month."""
+    for day_first in (True, False):
+        with suppress(Unreadable):
+            # Any year end but December lets 2014/15 through.
+            return parse_period(cell, 6, day_first) is not None
+    return False
 
 
 def parse_month(cell: Cell, day_first: bool | None = None) -> int | None:

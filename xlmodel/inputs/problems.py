@@ -1,7 +1,10 @@
 """Bad input, reported all at once, each fault with its place and a remedy."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,25 @@ class Unreadable(ValueError):
 
     def at(self, place: str) -> Problem:
         return Problem(place, self.message, self.remedy)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What a reader has found so far. It reads on past a problem, so that the user gets them all at once."""
+
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def fault(self, place: str, message: str, remedy: str) -> None:
+        self.problems.append(Problem(place, message, remedy))
+
+    def attempt(self, place: str, parse: Callable[..., Value], *arguments: Any) -> Value | None:
+        """What `parse` gives, or None with a problem noted if it raises `Unreadable`."""
+        try:
+            return parse(*arguments)
+        except Unreadable as fault:
+            self.problems.append(fault.at(place))
+            return None
 
 
 def listing(items: Iterable[str], most: int = 6) -> str:
