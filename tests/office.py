@@ -87,7 +87,6 @@ def set_cells(path, entries):
         area = sole_area(name) or book.locate(name)[1]
         sheet = book.document.sheets[area.sheet]
         cell = sheet.cell(area.top + down, area.left + across)
-        etree.strip_elements(cell, FORMULA)
         is_formula = isinstance(value, str) and value.startswith("=")
         sheet.set(cell, None if is_formula else book.document.calendar.stored(value), computed=False)
         if is_formula:

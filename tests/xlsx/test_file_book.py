@@ -19,6 +19,7 @@ from tests.xlsx.books import edited, parts, saved, shown, with_cells, with_parts
 from xlmodel.inputs.grid import UNCALCULATED, CellError, Percent
 from xlmodel.inputs.problems import InputError
 from xlmodel.workbook.xlsx import FileBook, finish
+from xlmodel.workbook.xlsx.package import RELATIONSHIPS
 
 NAMES = {
     "adds": "'Ann''s fit'!$B$2:$D$3",
@@ -159,6 +160,17 @@ def test_a_file_saved_by_libreoffice(soffice, tmp_path):
     assert again.calculation.fullCalcOnLoad
     plotted = again["Notes"]._charts[0].series[0].val.numRef.numCache.pt
     assert [float(point.v) for point in plotted] == [20, 40, 0]
+
+
+def test_a_flag_that_libreoffice_saved_as_a_formula_is_still_a_value():
+    flagged = with_cells(finish(saved(model())), 1, ['<c r="B3" t="b"><f>TRUE()</f><v>1</v></c>'])
+    link = f'<Relationship Id="c" Type="{RELATIONSHIPS}/calcChain" Target="calcChain.xml"/></Relationships>'
+    chained = edited(
+        with_parts(flagged, {"xl/calcChain.xml": b""}), "xl/_rels/workbook.xml.rels", "</Relationships>", link
+    )
+    book = refitted(chained, [[1], [False]])
+    assert book.read("adds").rows[1][0] is False
+    assert b"calcChain" not in book.to_bytes() + parts(book.to_bytes())["xl/_rels/workbook.xml.rels"]
 
 
 def test_a_chart_copy_whose_cells_cannot_be_told_is_removed():

@@ -63,6 +63,10 @@ class Document:
         for sheet in self.sheets.values():
             if sheet.changed:
                 self.package.replace(sheet.part, sheet.root)
+        if any(sheet.lost_formula for sheet in self.sheets.values()):
+            # Excel rebuilds its list of the cells that hold formulas, but calls a file with a wrong list damaged.
+            for chain in self.package.related(self.part, "calcChain"):
+                self.package.remove(self.part, chain)
         return zipped(self.package.parts)
 
     def _parsed(self, kind: str) -> list[Element]:

@@ -43,7 +43,7 @@ _FONT_ORDER = [
 class FileBook:
     """Patches the cells that it is told to, and the saved results of formulas. All else stays as it is.
 
-    A write never adds or removes a formula, so shared formulas and the calculation chain stay valid.
+    A write leaves formulas alone, so shared and array formulas stay whole.
     """
 
     def __init__(self, data: bytes, name: str) -> None:

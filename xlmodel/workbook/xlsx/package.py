@@ -48,6 +48,16 @@ class Package:
                 found.append(Relationship(link.get("Id", ""), posixpath.normpath(target).lstrip("/")))
         return found
 
+    def remove(self, owner: str, link: Relationship) -> None:
+        """Take out a part that `owner` points to, and every mention of it."""
+        for name in (link.part, relationships_part(link.part)):
+            self.parts.pop(name, None)
+        mentions = ((relationships_part(owner), "Id", link.id), ("[Content_Types].xml", "PartName", "/" + link.part))
+        for listing, attribute, value in mentions:
+            root = self.parse(listing)
+            root[:] = [entry for entry in root if entry.get(attribute) != value]
+            self.replace(listing, root)
+
 
 def zipped(parts: dict[str, bytes], *, compress: bool = True) -> bytes:
     """Equal parts give equal bytes, as no entry carries the time."""

@@ -18,6 +18,8 @@ ROW, CELL, FORMULA, VALUE, INLINE, TEXT, RUN = (MAIN + tag for tag in ("row", "c
 # ECMA-376 part 1, 22.9.2.19: a character that XML cannot hold is written as _xHHHH_.
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# Excel marks the cells of a volatile spill with the first. LibreOffice saves those constants as the others.
+_NOT_FORMULAS = frozenset(("", "TRUE()", "FALSE()", "#N/A", "#NUM!"))
 
 
 @dataclass(slots=True, eq=False)
@@ -58,7 +60,7 @@ def _escaped(text: str) -> str:
 class Sheet:
     def __init__(self, name: str, part: str, root: Element, strings: Sequence[str], calendar: Calendar) -> None:
         self.name, self.key, self.part, self.root = name, name.lower(), part, root
-        self.changed = False
+        self.changed = self.lost_formula = False
         self.data = next(root.iterchildren(MAIN + "sheetData"))
         self._strings = strings
         if self.select("m:row[not(@r)] | m:row/m:c[not(@r) or @t='d']"):
@@ -98,8 +100,8 @@ class Sheet:
                 followers.append((formula, element.get("si")))
             elif kind in ("array", "dataTable"):
                 formula.kind, formula.area = kind, area_of(self.key, element.get("ref") or cell.get("r", ""))
-            elif not formula.source:
-                continue  # Excel marks the cells of a volatile spill with an empty formula.
+            elif formula.source in _NOT_FORMULAS:
+                continue
             found.append(formula)
         for formula, group in followers:
             if group in leaders:
@@ -138,6 +140,10 @@ class Sheet:
     def set(self, cell: Element, value: Stored, *, computed: bool) -> None:
         """Store a constant, or else a formula's result."""
         self.changed = True
+        if not computed and len(cell) and cell[0].tag == FORMULA:
+            self.lost_formula = True
+            del cell[0]
+            cell.attrib.pop("cm", "")  # It marks a formula that spills.
         if cell.get("t") is not None:
             del cell.attrib["t"]
             cell.attrib.pop("vm", "")  # It points to details of the old value.
