@@ -35,7 +35,7 @@ def estimate_as_published(firm: Specification) -> tuple[Objective, Minimum]:
 def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:
     """Fit, learn from the errors how noisy and how changeable this firm is, and fit again."""
     structure, observations = firm.structure, firm.observations
-    priors = beliefs.priors_for(structure, firm.sketch.churn)
+    priors = beliefs.priors_for(structure, firm.sketch)
     fixed, parts = _variance_parts(firm, priors)
     target = np.concatenate([observations.value, firm.cohorts.lost, priors.mean])
     lenient = np.concatenate([np.zeros(len(target) - structure.size, bool), structure.mask(LOG_REACH)])
@@ -50,7 +50,9 @@ def _variance_parts(firm: Specification, priors: beliefs.Priors) -> tuple[Floats
     """Each row's variance: a fixed part, and [row, 5] from noise in adds and losses, drift in each, and cohorts."""
     seen, sketch, structure = firm.observations, firm.sketch, firm.structure
     count = len(seen.value)
-    in_count = (seen.kind == "end") * (beliefs.COUNT_SD * sketch.end[seen.through]) ** 2
+    in_count = (
+        ((seen.kind == "end") * beliefs.END_SD + (seen.kind == "start") * beliefs.START_SD) * sketch.end[seen.through]
+    ) ** 2
     fixed = np.concatenate([in_count, np.zeros(len(firm.cohorts.lost)), priors.sd**2])
     parts = np.zeros((len(fixed), 5))
     parts[count : -structure.size, 4] = beliefs.COHORT_NOISE**2 * firm.cohorts.relative_variance()
@@ -86,5 +88,6 @@ def _learn_factors(fit: Minimum, fixed: Floats, parts: Floats) -> Floats:
         residuals -= influence @ (jacobian.T @ residuals)
         freedom = 1 - np.vecdot(influence, jacobian)
         shares = parts * factors / variance[:, None]
-        factors = (factors * (residuals**2 @ shares) + beliefs.GUESS_WEIGHT) / (freedom @ shares + beliefs.GUESS_WEIGHT)
+        pull = 2 * np.log(factors) / (2 * beliefs.GUESS_SD) ** 2
+        factors *= (residuals**2 @ shares + np.maximum(-pull, 0) + 0.1) / (freedom @ shares + np.maximum(pull, 0) + 0.1)
     return factors

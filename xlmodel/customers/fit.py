@@ -65,7 +65,7 @@ class CustomerFit:
     def sse(self) -> float:
         """Eq. 21 at the estimate, in customers squared."""
         errors = (self.predicted - self.observations.value) * self.observations.customers_per_unit
-        return float(errors @ errors)
+        return float(np.sum(errors[self.observations.kind != "start"] ** 2))
 
     @cached_property
     def acquisition(self) -> dict[str, Estimate]:

@@ -11,8 +11,8 @@ class Model:
     """Arrays run from month 0, the one before launch.
 
     `newcomers` is POP(0) and then each month's growth in POP (eq. 15), and `reach` is 1 − π. Of the customers lost in
-    a month, `rejoin_share` enter the next prospect pool and `winback_share` come back at the monthly
-    `winback_hazard`. The paper has a `rejoin_share` of 1 and no win-back. `bought` is the factor by which customers
+    a month, `winback_share` come back at the monthly `winback_hazard`; the rest, who in the paper are all of them,
+    enter the next prospect pool. `bought` is the factor by which customers
     bought, sold or redefined at the end of a month scale every cohort.
     """
 
@@ -22,7 +22,10 @@ class Model:
     retention_multiplier: Floats
     newcomers: Floats
     reach: float
-    rejoin_share: float
     winback_share: float
     winback_hazard: float
     bought: Floats
+
+    @property
+    def rejoin_share(self) -> float:
+        return 1 - self.winback_share

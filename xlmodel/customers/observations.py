@@ -13,7 +13,8 @@ from xlmodel.inputs.filings import Filings
 
 @dataclass(frozen=True)
 class Observations:
-    """`kind` is add, loss, net (organic net adds), churn (monthly, over average customers) or end.
+    """`kind` is add, loss, net (organic net adds), churn (monthly, over average customers), or the first or
+    last count: start, which eq. 21 leaves out, and end.
 
     Each covers the months after `before` up to `through`, on the model's clock. `customers_per_unit` turns an error
     into customers, and is 1 for all kinds but churn.
@@ -43,7 +44,9 @@ class Observations:
         customers = ending_customers(flows, bought)
         kind = self.kind[:, None]
         amount = np.select(
-            [kind == "add", kind == "net", kind == "end"], [added, added - lost, customers[self.through]], lost
+            [kind == "add", kind == "net", np.isin(kind, ("start", "end"))],
+            [added, added - lost, customers[self.through]],
+            lost,
         )
         months = (self.through - self.before)[:, None]
         return amount, months * (customers[self.before] + customers[self.through]) / 2
@@ -55,7 +58,7 @@ def ending_customers(flows: Floats, bought: Floats) -> Floats:
     return scale * np.cumsum((flows[0] - flows[1]) * (bought[:, None] / scale), axis=0)
 
 
-def observe(filings: Filings, launch: int, sketch: Sketch) -> Observations:
+def observe(filings: Filings, launch: int, sketch: Sketch, with_start: bool) -> Observations:
     """Flows where they are disclosed, changes in the count where they are not, and the last count."""
     before, through = spans(filings, launch)
     has_add, has_loss = ~np.isnan(filings.add), ~np.isnan(filings.loss)
@@ -81,6 +84,8 @@ def observe(filings: Filings, launch: int, sketch: Sketch) -> Observations:
         for opens, closes, change in zip(counts.months, counts.months[1:], np.diff(organic), strict=False)
         if opens not in explained and closes > before[0] and opens >= before[0]
     ]
+    if with_start and before[0] > 0 and len(counts.months) > 2:
+        rows.append(("start", 0, counts.months[1], counts.customers[1]))
     rows.append(("end", 0, counts.months[-1], counts.customers[-1]))
 
     kind, opens, closes, value = (np.array(column) for column in zip(*rows, strict=True))

@@ -135,6 +135,5 @@ def _market_problems(history: History, settings: Settings, launch: int) -> list[
 
 def past_peak(sketch: Sketch) -> bool:
     """The best year ended two years ago or more, and each of the last two was at least a sixth below it."""
-    total = np.cumsum(sketch.add[sketch.first :])
-    yearly = total[12:] - total[:-12]
+    yearly = sketch.yearly_adds
     return len(yearly) > 24 and max(yearly[-1], yearly[-13]) < yearly[:-24].max() * 5 / 6

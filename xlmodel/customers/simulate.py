@@ -110,7 +110,6 @@ def simulate(firm: Firm, seed: int, ahead: int = 24, shocks: Floats | None = Non
     acquisition, retention = (
         Duration.from_published(given["r"], given["alpha"], given["c"], 12) for given in processes
     )
-    winback = firm.acquisition.get("winback_share", 0)
     model = Model(
         acquisition,
         retention,
@@ -118,8 +117,7 @@ def simulate(firm: Firm, seed: int, ahead: int = 24, shocks: Floats | None = Non
         retention_multiplier=np.exp(effects[1]),
         newcomers=market_of_size(firm.market_size, firm.market_growth, firm.months).newcomers(len(months)),
         reach=1 - firm.acquisition["pi"],
-        rejoin_share=1 - winback,
-        winback_share=winback,
+        winback_share=firm.acquisition.get("winback_share", 0),
         winback_hazard=-np.log(0.9),
         bought=np.ones(len(months)),
     )

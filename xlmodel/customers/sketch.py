@@ -27,6 +27,12 @@ class Sketch:
         """Monthly, over the periods filed."""
         return float(self.loss[self.first + 1 :].sum() / self.end[self.first + 1 :].sum())
 
+    @property
+    def yearly_adds(self) -> Floats:
+        """Gross adds in the twelve months to each month filed, from the twelfth on."""
+        total = np.cumsum(self.add[self.first :])
+        return total[12:] - total[:-12]
+
 
 def sketch_history(filings: Filings, launch: int, assumed_churn: float | None) -> Sketch:
     before, through = spans(filings, launch)

@@ -64,12 +64,11 @@ def specify(history: History, settings: Settings) -> Specification:
         market or market_of_size(1.5 * sketch.add.sum(), settings["market_growth"], age),
         sketch.bought,
         settings["winback_rate"],
-        leavers_return=not settings["churn_net_of_reactivations"],
     )
 
     # Only the product of market and reach shows in the filings, so one of them is always held.
     held = {LOG_MARKET: 0.0} if market else {LOG_REACH: math.log(beliefs.REACH[0])}
-    if not structure.leavers_return:
+    if settings["churn_net_of_reactivations"]:
         held[WINBACK] = 0.0
     elif settings["winback_share"] is not None or settings["estimator"] == "paper":
         held[WINBACK] = settings["winback_share"] or 0.0
@@ -78,7 +77,7 @@ def specify(history: History, settings: Settings) -> Specification:
         held[retention.offset + LOG_ATTRITION] = math.log(-math.log1p(-settings["churn"]) * retention.reference_age)
     assumed = np.zeros(structure.size)
     assumed[list(held)] = list(held.values())
-    observations = observe(filings, launch, sketch)
+    observations = observe(filings, launch, sketch, with_start=settings["estimator"] != "paper")
     return Specification(launch, structure, observations, cohorts, sketch, ~structure.mask(*held), assumed)
 
 

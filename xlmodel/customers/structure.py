@@ -50,14 +50,13 @@ class Process:
 
 @dataclass(frozen=True)
 class Structure:
-    """`bought` runs from month 0 to the last filing. `leavers_return` is false if churn is net of their return."""
+    """`bought` runs from month 0 to the last filing."""
 
     acquisition: Process
     retention: Process
     market: Market
     bought: Floats
     winback_rate: float
-    leavers_return: bool
 
     @property
     def size(self) -> int:
@@ -73,7 +72,6 @@ class Structure:
             self.retention.multiplier(parameters, months),
             newcomers=self.market.newcomers(months) * math.exp(parameters[LOG_MARKET]),
             reach=math.exp(parameters[LOG_REACH]),
-            rejoin_share=(1 - parameters[WINBACK]) * self.leavers_return,
             winback_share=parameters[WINBACK],
             winback_hazard=-math.log1p(-self.winback_rate),
             bought=np.concatenate([self.bought, np.ones(ahead)]),

@@ -83,7 +83,7 @@ def quarters(launch: int, offset: int) -> tuple[Season, ...]:
     return tuple(seasons)
 
 
-def driver_term(drivers: Drivers, name: str, key: str, launch: int, last: int, half_life: float) -> Driver:
+def driver_term(drivers: Drivers, name: str, key: str, launch: int, last: int, half_life: float | None) -> Driver:
     """Its mean and scale are those of the months traded. The scale is zero if it never moved in them."""
     column = drivers.covariates[name]
     months = np.flatnonzero(~np.isnan(column))
@@ -92,5 +92,14 @@ def driver_term(drivers: Drivers, name: str, key: str, launch: int, last: int, h
     traded = given[max(launch - first, 0) : max(last - first + 1, 0)]
     mean = traded.mean() if len(traded) else given.mean()
     scale = traded.std() if len(traded) and np.ptp(traded) else 0.0
+    half_life = _own_half_life(traded) if half_life is None else half_life
     label = f"Effect of one unit of {name}"
     return Driver(key, label, float(mean), float(scale), name, first - launch + 1, given, half_life)
+
+
+def _own_half_life(values: Floats) -> float:
+    """In months, from the correlation across half a year, and at most five years."""
+    gaps = values - values.mean() if len(values) else values
+    if gaps[6:] @ gaps[:-6] <= 0:
+        return 0.0
+    return min(6 / -float(np.log2(gaps[6:] @ gaps[:-6] / (gaps @ gaps))), 60)

@@ -126,8 +126,7 @@ _DRIVERS = (
         "number",
         "months",
         "After its last row, each driver closes half the gap to its historical average in this many months. "
-        "To take another view, add rows for future months.",
-        default=12,
+        "If blank, it does so as fast as it has in the past. To take another view, add rows for future months.",
         low=0,
         high=1200,
         refits=True,
