@@ -50,16 +50,19 @@ class CohortTable:
         """What had been observed by the end of `month`. None if that is nothing, or the table has no dates."""
         if self.first is None or self.last is None:
             return None
-        survivors = np.where(self.last[:, None] + self.ages <= month, self.survivors, np.nan)
-        seen = ~np.isnan(survivors)
-        rows, ages = np.flatnonzero(seen.any(axis=1)), seen.any(axis=0)
+        seen = (self.last[:, None] + self.ages <= month) & ~np.isnan(self.survivors)
         if seen.sum(axis=1).max() < 2:
             return None
+        known = replace(self, survivors=np.where(seen, self.survivors, np.nan))
+        return known.part(np.flatnonzero(seen.any(axis=1)), np.flatnonzero(seen.any(axis=0)))
+
+    def part(self, rows: Ints, columns: Ints) -> "CohortTable":
+        """Those cohorts at those ages, both by position."""
         return replace(
             self,
             labels=tuple(self.labels[row] for row in rows),
-            first=self.first[rows],
-            last=self.last[rows],
-            ages=self.ages[ages],
-            survivors=survivors[rows][:, ages],
+            first=None if self.first is None else self.first[rows],
+            last=None if self.last is None else self.last[rows],
+            ages=self.ages[columns],
+            survivors=self.survivors[np.ix_(rows, columns)],
         )

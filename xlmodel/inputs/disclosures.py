@@ -49,7 +49,7 @@ def read_entries(grid: Grid, settings: Settings, findings: Findings) -> list[Ent
             )
         return []
     lines = read_measures(table, settings, findings)
-    spans = spans_of(table.periods, _sizes(table, lines), year_end)
+    spans = spans_of(table.periods, year_end, _sizes(lines))
     _note_calendar(table, spans, settings, findings)
     entries = []
     for row, (first, last) in enumerate(spans):
@@ -75,13 +75,14 @@ def read_entries(grid: Grid, settings: Settings, findings: Findings) -> list[Ent
     return [entry for entry in entries if first <= entry.first and entry.last <= last]
 
 
-def _sizes(table: Table, lines: dict[str, Line]) -> list[float | None]:
-    """For each row, the best-disclosed flow, per customer if the count is always there."""
+def _sizes(lines: dict[str, Line]) -> list[float | None]:
+    """For each row, the best-disclosed flow, per customer where it follows the count and that is always there."""
     flows = [lines[measure] for measure in ("revenue", "loss", "add") if measure in lines]
     if not flows:
-        return [None] * len(table.periods)
-    sizes = max(flows, key=lambda line: len(line.known)).figures
-    counts = lines["end"].figures if "end" in lines else [None] * len(sizes)
+        return []
+    flow = max(flows, key=lambda line: len(line.known))
+    sizes = flow.figures
+    counts = lines["end"].figures if "end" in lines and flow is not lines.get("add") else [None] * len(sizes)
     if not all(count for size, count in zip(sizes, counts, strict=True) if size):
         return sizes
     return [size / count if size and count else None for size, count in zip(sizes, counts, strict=True)]

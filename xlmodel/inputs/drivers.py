@@ -107,7 +107,7 @@ def read_drivers(grid: Grid, settings: Settings, findings: Findings) -> Drivers 
     columns = _named(table, findings)
     figures = read_figures(table, list(columns.values()), findings)
     given = {name: np.array(numbers, dtype=float) for name, numbers in zip(columns, figures, strict=True)}
-    spans = spans_of(table.periods, [None] * len(table.periods), year_end)
+    spans = spans_of(table.periods, year_end)
     for name, series in columns.items():
         _check_column(name, series, given[name], findings)
     rows = sorted(

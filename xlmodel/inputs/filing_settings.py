@@ -63,6 +63,14 @@ SECTIONS = (
                 default=False,
                 refits=True,
             ),
+            Setting(
+                "as_of",
+                "Subscriber records run to",
+                "date",
+                "date",
+                "Only for subscriber records given in place of a cohort table. Blank means their latest date.",
+                refits=True,
+            ),
         ),
     ),
 )

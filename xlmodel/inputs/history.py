@@ -2,13 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
+from xlmodel.inputs.checks import check_counts
+from xlmodel.inputs.cohort_reading import read_cohorts
 from xlmodel.inputs.cohorts import CohortTable
 from xlmodel.inputs.disclosures import read_entries
 from xlmodel.inputs.drivers import Drivers, read_drivers
+from xlmodel.inputs.effects import check_arpu, check_jumps, names_a_cause
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.filings import COLUMNS, Filings, filings_from
 from xlmodel.inputs.grid import Grid
@@ -52,9 +56,10 @@ def read_history(filings: Grid, drivers: Grid | None, settings: Settings, cohort
             found.warnings.extend(own.warnings)
 
     periods, market = read(_read_filings, filings), read(read_drivers, drivers)
+    table = read(partial(read_cohorts, last_filing=int(periods.last[-1]) if periods else 0), cohorts)
     if periods is None or found.problems:
         raise InputError(found.problems)
-    return History(periods, market, None, tuple(found.warnings))
+    return History(periods, market, table, tuple(found.warnings))
 
 
 def _read_filings(grid: Grid, settings: Settings, findings: Findings) -> Filings | None:
@@ -76,4 +81,10 @@ def _read_filings(grid: Grid, settings: Settings, findings: Findings) -> Filings
         {name: np.array([entry.figures.get(name, np.nan) for entry in entries]) for name in COLUMNS},
         settings["churn_basis"],
     )
+    # One wrong scale or a running total would otherwise be reported as a break in every period.
+    if not names_a_cause(filings, entries, findings):
+        check_counts(filings, entries, findings)
+        check_jumps(filings, entries, findings)
+        if not settings["unusual_arpu"]:
+            check_arpu(filings, entries, settings, findings)
     return filings

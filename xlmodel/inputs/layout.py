@@ -48,7 +48,7 @@ class Table:
     texts: list[str]
     places: list[str]
     series: list[Series]
-    presumed_decimal: str | None
+    grid: Grid
 
 
 def views_of(grid: Grid) -> tuple[View, View]:
@@ -83,12 +83,17 @@ def find_table(grid: Grid, is_label: Callable[[str], bool], year_end: int, findi
     return _table(view, top, columns, stamps, is_label, findings)
 
 
+def decimal_mark_in(grid: Grid, lines: Sequence[Sequence[Cell]]) -> str:
+    """The decimal mark of those lines of a grid. Raises `InputError` if it matters and nothing shows it."""
+    try:
+        return decimal_mark(lines, None if grid.semicolons else ".")
+    except Unreadable as fault:
+        raise refusal(grid.source, fault.message, fault.remedy) from None
+
+
 def read_figures(table: Table, series: Sequence[Series], findings: Findings) -> list[list[float | None]]:
     """The numbers of each series. A cell that is none is a problem, and reads as blank."""
-    try:
-        decimal = decimal_mark([line.cells for line in series], table.presumed_decimal)
-    except Unreadable as fault:
-        raise refusal(series[0].place, fault.message, fault.remedy) from None
+    decimal = decimal_mark_in(table.grid, [line.cells for line in series])
     return [
         [
             findings.attempt(place, parse_number, cell, decimal)
@@ -161,7 +166,7 @@ def _table(
                 series.append(replace(line, heading=line.heading or _cell_above(view, top, column)))
     texts = [stamps[row - top - 1].text for row in rows]
     places = [view.place(row, columns[-1]) for row in rows]
-    return Table(periods, texts, places, series, None if view.grid.semicolons else ".")
+    return Table(periods, texts, places, series, view.grid)
 
 
 def _is_unit(cell: Cell) -> bool:

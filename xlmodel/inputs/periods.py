@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from xlmodel.inputs.cells import check_calculated, is_blank, quoted, text_of
 from xlmodel.inputs.dates import MONTH_NUMBERS, MONTH_WORD, full_year, take_dates
 from xlmodel.inputs.grid import Cell
-from xlmodel.inputs.months import month_label, month_of
+from xlmodel.inputs.months import month_end, month_label, month_of
 from xlmodel.inputs.problems import Unreadable
 
 
@@ -96,6 +96,17 @@ def parse_month(cell: Cell, day_first: bool | None = None) -> int | None:
     if period is None:
         return None
     return month_of(period.day) if period.day and not period.months else period.first
+
+
+def parse_day(cell: Cell, day_first: bool | None = None) -> date:
+    """The day in a cell. A month or a longer period stands for its last day. Raises `Unreadable`."""
+    try:
+        period = parse_period(cell, day_first=day_first)
+    except Unreadable as fault:
+        raise Unreadable(fault.message.replace("a period", "a date"), "Write it as 2015-03-31.") from None
+    if period is None:
+        raise Unreadable(f"{quoted(cell)} is not a date.", "Write it as 2015-03-31.")
+    return period.day or month_end(period.last)
 
 
 def period_label(first: int, last: int, year_end: int = 12) -> str:

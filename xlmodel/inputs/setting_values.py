@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from datetime import date
 from difflib import get_close_matches
 from typing import Any
 
@@ -11,9 +10,9 @@ from xlmodel.inputs.dates import MONTH_NUMBERS, is_day_first
 from xlmodel.inputs.frames import plain_cell
 from xlmodel.inputs.grid import Cell, CellError, Percent
 from xlmodel.inputs.limits import FIRST_YEAR, LAST_YEAR
-from xlmodel.inputs.months import MONTH_NAMES, month_end
+from xlmodel.inputs.months import MONTH_NAMES
 from xlmodel.inputs.numbers import decimal_mark, parse_number
-from xlmodel.inputs.periods import parse_month, parse_period
+from xlmodel.inputs.periods import parse_day, parse_month
 from xlmodel.inputs.problems import Unreadable
 from xlmodel.inputs.setting import Setting
 
@@ -49,7 +48,7 @@ def parse_value(setting: Setting, value: Any) -> Any:
     if setting.kind == "month":
         return parse_month(cell, is_day_first([cell]))
     if setting.kind == "date":
-        return _date(cell)
+        return parse_day(cell, is_day_first([cell]))
     return _number(setting, cell)
 
 
@@ -90,18 +89,6 @@ def _choice(setting: Setting, cell: Cell, typed: str) -> str:
         f"{quoted(cell)} is not a choice for {setting.key}.",
         (f"Did you mean {close[0]}? " if close else "") + f"Choose from {', '.join(setting.words)}.",
     )
-
-
-def _date(cell: Cell) -> date:
-    """A month or a quarter stands for its last day."""
-    day_first = is_day_first([cell])
-    try:
-        period = parse_period(cell, day_first=day_first)
-    except Unreadable as fault:
-        raise Unreadable(fault.message.replace("a period", "a date"), "Write it as 2015-03-31.") from None
-    if period is None:
-        raise Unreadable(f"{quoted(cell)} is not a date.", "Write it as 2015-03-31.")
-    return period.day or month_end(period.last)
 
 
 def _number(setting: Setting, cell: Cell) -> float:
