@@ -22,16 +22,21 @@ def spans(filings: Filings, launch: int) -> tuple[Ints, Ints]:
 
 
 def known_counts(filings: Filings, launch: int) -> Counts:
+    """Filings that reach back to the launch need state no count: their flows add up from zero."""
     before, through = spans(filings, launch)
-    change = filings.net_add + np.nan_to_num(filings.adjustment)
     known = {0: 0.0}
-    for opens, closes, end, gained in zip(before, through, filings.end, change, strict=True):
-        if not np.isnan(end):
+    for period, (opens, closes) in enumerate(zip(before, through, strict=True)):
+        if not np.isnan(filings.opening[period]):
+            known.setdefault(opens, filings.opening[period])
+        end = filings.end[period]
+        if np.isnan(end) and opens in known:
+            net_add = filings.net_add[period]
+            if np.isnan(net_add):
+                half = filings.churn[period] * (closes - opens) / 2
+                net_add = (filings.add[period] - 2 * half * known[opens]) / (1 + half)
+            end = known[opens] + net_add + np.nan_to_num(filings.adjustment[period])
+        if end >= 0:
             known.setdefault(closes, end)
-            if not np.isnan(gained):
-                known.setdefault(opens, max(end - gained, 0))
-        elif opens in known and not np.isnan(gained):
-            known.setdefault(closes, max(known[opens] + gained, 0))
     months = sorted(known)
     return Counts(np.array(months), np.array([known[month] for month in months]))
 

@@ -59,16 +59,18 @@ def uncertainty(objective: Objective, minimum: Minimum) -> Uncertainty:
     jacobian = minimum.jacobian[:, inside[objective.free]]
     prior_variance = objective.variance[-structure.size :]
     spare = len(minimum.residuals) - inside.sum()
-    # With priors each row already has its own variance. Without them the residuals supply a common one.
-    variance = 1.0 if np.isfinite(prior_variance).any() else minimum.cost / max(spare, 1)
-
-    _, singular, directions = np.linalg.svd(jacobian)
-    strength = np.zeros(len(directions))
-    strength[: len(singular)] = singular
-    unseen = strength <= 1e-9 * strength.max(initial=0)
+    # The floor gives a direction that the filings cannot see a huge variance, in place of a singular matrix.
+    floor = 1e-9 * np.abs(jacobian).max(initial=0) * np.eye(inside.sum())
+    influence = np.linalg.pinv(np.vstack([jacobian, floor]), rcond=0)
+    variance = np.ones(influence.shape[1])
+    if not np.isfinite(prior_variance).any():
+        # The paper weighs all errors alike though large flows err more, so each row speaks for its own (HC2).
+        # A row that the fit passes through says nothing, and leans on the average.
+        freedom = 1 - np.vecdot(jacobian, influence.T[: len(jacobian)])
+        variance *= minimum.cost / max(spare, 1)
+        variance[: len(jacobian)] = (minimum.residuals**2 + 0.1 * variance[0]) / (freedom + 0.1)
     covariance = np.zeros((structure.size, structure.size))
-    scaled = directions.T * np.where(unseen, 1e6, math.sqrt(variance) / np.where(unseen, 1, strength))
-    covariance[np.ix_(inside, inside)] = scaled @ scaled.T
+    covariance[np.ix_(inside, inside)] = influence * variance @ influence.T
 
     # Every parameter is on a scale where an error of 1 spans most plausible firms.
     vague = (np.diag(covariance) > np.minimum(0.8**2 * prior_variance, 1)) | (spare <= 0)

@@ -29,7 +29,7 @@ def paper_objective(firm: Specification) -> Objective:
 
 def estimate_as_published(firm: Specification) -> tuple[Objective, Minimum]:
     objective = paper_objective(firm)
-    return objective, objective.minimise(starting_point(firm, None), 1e-8, _COLD_DAMPING)
+    return objective, objective.minimise(starting_point(firm, None), 1e-9, _COLD_DAMPING)
 
 
 def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:
@@ -40,10 +40,11 @@ def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:
     target = np.concatenate([observations.value, firm.cohorts.lost, priors.mean])
     lenient = np.concatenate([np.zeros(len(target) - structure.size, bool), structure.mask(LOG_REACH)])
     objective = Objective(structure, observations, firm.cohorts, target, fixed + parts.sum(axis=1), lenient, firm.free)
-    rough = objective.minimise(starting_point(firm, priors), 1e-3, _COLD_DAMPING)
+    rough = objective.minimise(starting_point(firm, priors), 1e-2, _COLD_DAMPING)
     factors = _learn_factors(rough, fixed[objective.rows], parts[objective.rows])
-    objective = replace(objective, variance=fixed + parts @ factors)
-    return objective, objective.minimise(rough.point, 1e-6, WARM_DAMPING)
+    noise = tuple(np.sqrt(factors[:2]) * beliefs.NOISE)
+    objective = replace(objective, variance=fixed + parts @ factors, noise=noise)
+    return objective, objective.minimise(rough.point, 1e-5, WARM_DAMPING)
 
 
 def _variance_parts(firm: Specification, priors: beliefs.Priors) -> tuple[Floats, Floats]:
@@ -53,7 +54,7 @@ def _variance_parts(firm: Specification, priors: beliefs.Priors) -> tuple[Floats
     in_count = (
         ((seen.kind == "end") * beliefs.END_SD + (seen.kind == "start") * beliefs.START_SD) * sketch.end[seen.through]
     ) ** 2
-    fixed = np.concatenate([in_count, np.zeros(len(firm.cohorts.lost)), priors.sd**2])
+    fixed = np.concatenate([in_count + seen.rounding, np.zeros(len(firm.cohorts.lost)), priors.sd**2])
     parts = np.zeros((len(fixed), 5))
     parts[count : -structure.size, 4] = beliefs.COHORT_NOISE**2 * firm.cohorts.relative_variance()
     for number, (flow, kinds, process) in enumerate(

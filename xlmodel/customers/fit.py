@@ -136,6 +136,24 @@ class CustomerFit:
         start[LOG_REACH] = math.log1p(-share)
         return self._from(self.objective.holding(structure.mask(LOG_REACH, LOG_MARKET)), start)
 
+    def plausible(self, random: np.random.Generator) -> "CustomerFit":
+        """A draw from the default estimator's posterior: a refit with each figure and prior moved by its own error.
+
+        Unlike a draw from the covariance, it stays on the curved ridge of fits that suit the filings.
+        """
+        objective = self.objective
+        errors = random.normal(scale=np.sqrt(np.where(objective.rows, objective.variance, 0)))
+        return self._from(replace(objective, target=objective.target + errors), self.minimum.point)
+
+    def future_shocks(self, months: int, random: np.random.Generator) -> Floats:
+        """A draw of `shocks` for `project`: more of the noise and drift that the default estimator found."""
+        objective, shocks = self.objective, np.zeros((2, months))
+        for row, process in enumerate((objective.structure.acquisition, objective.structure.retention)):
+            if process.terms.drift:
+                noise = np.repeat(random.normal(scale=objective.noise[row], size=months // 3 + 1), 3)[:months]
+                shocks[row] = noise + objective.drift_sd(process) * process.terms.drift.surprise(months, random)
+        return shocks
+
     def _from(self, objective: Objective, start: Floats) -> "CustomerFit":
         return replace(self, objective=objective, minimum=objective.minimise(start, 1e-5, WARM_DAMPING))
 

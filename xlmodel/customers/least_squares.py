@@ -65,7 +65,8 @@ def minimise(
             scale = np.maximum(scale, np.diag(curvature))
             damping = max(damping * max(0.1, 1 - (2 * gain / promised - 1) ** 3), 1e-12)
         else:
-            damping = max(damping * 5, 1e-9)
+            # Enough to halve a step in this direction, however small the damping had become.
+            damping = max(damping * 4, float(step @ curvature @ step / (step**2 @ scale + 1e-300)))
     return Minimum(point, residuals, jacobian, converged=False)
 
 

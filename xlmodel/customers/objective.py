@@ -10,7 +10,7 @@ from xlmodel.customers.cohort_churn import CohortChurn
 from xlmodel.customers.flows import Flows
 from xlmodel.customers.least_squares import Minimum, minimise
 from xlmodel.customers.observations import Observations
-from xlmodel.customers.structure import Structure
+from xlmodel.customers.structure import Process, Structure
 from xlmodel.inputs.arrays import Flags, Floats
 
 
@@ -21,7 +21,8 @@ class Objective:
     Each has a `target` and a `variance`.
 
     A row of infinite variance drops out. A `lenient` row grows only logarithmically, so that clear evidence can
-    overrule it. Only the `free` parameters move.
+    overrule it. Only the `free` parameters move. `noise` is the relative standard deviation of a quarter's adds and
+    of its losses, where the estimator has learnt them.
     """
 
     structure: Structure
@@ -31,6 +32,7 @@ class Objective:
     variance: Floats
     lenient: Flags
     free: Flags
+    noise: tuple[float, float] = (0.0, 0.0)
 
     @property
     def rows(self) -> Flags:
@@ -41,6 +43,9 @@ class Objective:
 
     def holding(self, held: Flags) -> "Objective":
         return replace(self, free=self.free & ~held)
+
+    def drift_sd(self, process: Process) -> float:
+        return float(np.sqrt(self.variance[-self.structure.size :][process.drift].max(initial=0)))
 
     def minimise(self, start: Floats, tolerance: float, damping: float) -> Minimum:
         """The result's point is the whole parameter vector; its Jacobian has the free columns only."""

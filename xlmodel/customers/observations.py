@@ -9,6 +9,7 @@ from xlmodel.customers.counts import known_counts, monthly_adjustments, spans
 from xlmodel.customers.sketch import Sketch
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.filings import Filings
+from xlmodel.inputs.rounding import leeway
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,8 @@ class Observations:
     last count: start, which eq. 21 leaves out, and end.
 
     Each covers the months after `before` up to `through`, on the model's clock. `customers_per_unit` turns an error
-    into customers, and is 1 for all kinds but churn.
+    into customers, and is 1 for all kinds but churn. `rounding` is the variance that a figure has from being
+    rounded, or derived from rounded ones.
     """
 
     kind: NDArray[np.str_]
@@ -25,6 +27,7 @@ class Observations:
     through: Ints
     value: Floats
     customers_per_unit: Floats
+    rounding: Floats
 
     def measure(self, flows: Floats, bought: Floats) -> Floats:
         """What the filings would show for these monthly adds and losses, [2, month]."""
@@ -62,32 +65,37 @@ def observe(filings: Filings, launch: int, sketch: Sketch, with_start: bool) -> 
     """Flows where they are disclosed, changes in the count where they are not, and the last count."""
     before, through = spans(filings, launch)
     has_add, has_loss = ~np.isnan(filings.add), ~np.isnan(filings.loss)
+    own = {name: leeway(figures) ** 2 / 3 for name, figures in filings.disclosed.items()}
+    derived = own["add"] + own["loss"] + own["net_add"] + 2 * own["end"]
+    rounding = {name: np.where(own[name] > 0, own[name], derived) for name in ("add", "loss", "net_add")}
+    from_rate = np.isnan(filings.disclosed["loss"]) & ~np.isnan(filings.disclosed["churn_pct"])
     by_period = {
-        "add": filings.add,
-        "loss": filings.loss,
-        "net": np.where(has_add & has_loss, np.nan, filings.net_add),
-        "churn": np.where(has_loss, np.nan, filings.churn),
+        "add": (filings.add, rounding["add"]),
+        "loss": (filings.loss, np.where(from_rate & (own["add"] == 0), 0, rounding["loss"])),
+        "net": (np.where(has_add & has_loss, np.nan, filings.net_add), rounding["net_add"]),
+        "churn": (np.where(has_loss, np.nan, filings.churn), np.zeros(len(before))),
     }
     rows = [
-        (kind, opens, closes, value)
-        for kind, values in by_period.items()
-        for opens, closes, value in zip(before, through, values, strict=True)
+        (kind, opens, closes, value, variance)
+        for kind, (values, variances) in by_period.items()
+        for opens, closes, value, variance in zip(before, through, values, variances, strict=True)
         if closes > 0 and not np.isnan(value)
     ]
 
     counts = known_counts(filings, launch)
+    in_count = np.interp(np.arange(through[-1] + 1), through, own["end"])
     organic = counts.customers - np.cumsum(monthly_adjustments(filings, launch))[counts.months]
-    explained = {opens for opens, net in zip(before, filings.net_add, strict=True) if not np.isnan(net)}
+    explained = set(before[~np.isnan(filings.net_add) | (has_add & ~np.isnan(filings.churn))])
     # As in eq. 21, growth from the launch to a later first filing is left to the last count.
     rows += [
-        ("net", opens, closes, change)
+        ("net", opens, closes, change, 2 * in_count[closes])
         for opens, closes, change in zip(counts.months, counts.months[1:], np.diff(organic), strict=False)
-        if opens not in explained and closes > before[0] and opens >= before[0]
+        if opens not in explained and opens >= before[0]
     ]
     if with_start and before[0] > 0 and len(counts.months) > 2:
-        rows.append(("start", 0, counts.months[1], counts.customers[1]))
-    rows.append(("end", 0, counts.months[-1], counts.customers[-1]))
+        rows.append(("start", 0, counts.months[1], counts.customers[1], in_count[counts.months[1]]))
+    rows.append(("end", 0, counts.months[-1], counts.customers[-1], in_count[counts.months[-1]]))
 
-    kind, opens, closes, value = (np.array(column) for column in zip(*rows, strict=True))
+    kind, opens, closes, value, variance = (np.array(column) for column in zip(*rows, strict=True))
     exposure = (closes - opens) * (sketch.end[opens] + sketch.end[closes]) / 2
-    return Observations(kind, opens, closes, value, np.where(kind == "churn", exposure, 1.0))
+    return Observations(kind, opens, closes, value, np.where(kind == "churn", exposure, 1.0), variance)

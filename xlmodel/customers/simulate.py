@@ -72,15 +72,8 @@ class Simulation:
     def settings(self, **changes: Any) -> Settings:
         """The true launch and market, and otherwise the defaults."""
         firm = self.firm
-        given = {
-            "launch": month_label(firm.launch),
-            "market_size": firm.market_size,
-            "market_growth": firm.market_growth,
-        }
-        settings, problems = resolve(from_keywords(given | changes), filing_settings.SECTIONS + fit_settings.SECTIONS)
-        if problems:
-            raise InputError(problems)
-        return settings
+        market = {"market_size": firm.market_size, "market_growth": firm.market_growth}
+        return settings_with(**{"launch": month_label(firm.launch)} | market | changes)
 
     def history(self, columns: tuple[str, ...] = FULL_DISCLOSURE, span: int = 3, since: int = 0) -> History:
         return read_history(Grid("simulated filings", self.filings(columns, span, since)), None, self.settings())
@@ -150,3 +143,11 @@ def random_firm(seed: int) -> Firm:
         noise=between(0.01, 0.06),
         arpu=between(5, 100),
     )
+
+
+def settings_with(**given: Any) -> Settings:
+    """All that reading and fitting need, at their defaults but for `given`."""
+    settings, problems = resolve(from_keywords(given), filing_settings.SECTIONS + fit_settings.SECTIONS)
+    if problems:
+        raise InputError(problems)
+    return settings

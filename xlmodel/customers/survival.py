@@ -64,7 +64,12 @@ class Survival:
         return gains(np.column_stack([by_hazard * to_attrition, by_spread + by_hazard * to_spread, by_shape, by_terms]))
 
     def _accumulate(self, steps: Floats, out: Floats) -> None:
-        np.cumsum(np.multiply(steps, self._multiplier[:, None], out=self._scratch[0]), axis=0, out=out)
+        monthly = np.multiply(steps, self._multiplier[:, None], out=self._scratch[0])
+        # A running sum waits on each addition, so two columns read as one complex column take no longer than one.
+        # The newest group has not aged, and its column is zero.
+        paired = len(steps) // 2 * 2
+        np.cumsum(monthly[:, :paired].view(complex), axis=0, out=out[:, :paired].view(complex))
+        out[:, paired:] = 0
 
     def _log_share(self, out: Floats) -> Floats:
         np.log1p(np.multiply(self._hazard, self._duration.inverse_r, out=out), out=out)
