@@ -30,20 +30,22 @@ class Stamp:
 
 
 def period_columns(header: Sequence[Cell], body: Rows, figures: Sequence[int]) -> list[int]:
-    """The columns that name the periods. `figures` are those whose labels say that they hold something else."""
+    """The columns that name the periods. `figures` are those whose labels say that their numbers are no dates."""
     found: list[int] = []
     dated: list[str] = []
     headings = [words_of(cell) for cell in header]
     for column in sorted(range(len(header)), key=lambda column: not is_period_heading(headings[column])):
         heading = headings[column]
         named = is_period_heading(heading)
-        if column in figures or has("filed|filing|released?|announce\\w*|published|updated", heading):
+        if has("filed|filing|released?|announce\\w*|published|updated", heading):
             continue
-        if found and not named and column > min(figures, default=max(found)):
+        if found and not named and column not in figures[:2] and column > min(figures, default=max(found)):
             continue
         cells = [row[column] for row in body if not is_blank(row[column])][:_SAMPLE]
         texts = [_with_heading(cell, heading) for cell in cells]
         if not cells or 2 * sum(map(_is_fragment, texts)) < len(texts):
+            continue
+        if column in figures and any(map(is_number, cells)):
             continue
         # Counts of four or five digits look like years and Excel's day numbers.
         if not named and all(map(is_number, cells)) and not (_is_regular(texts) and (not found or not heading)):

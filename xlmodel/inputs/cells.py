@@ -7,6 +7,10 @@ from datetime import date
 from xlmodel.inputs.grid import UNCALCULATED, Cell, CellError
 from xlmodel.inputs.problems import Unreadable
 
+FLAGS = {
+    **dict.fromkeys(("true", "yes", "y", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "n", "off", "0"), False),
+}
 # Superscripts go before Unicode normalisation, which would turn 1,234² into 1,2342.
 _MARKS = re.compile("[*†‡§¹²³\u2070-\u207fᵃᵇᶜᵈᵉ\u200b-\u200f\u202a-\u202e\u2060\ufeff\u00ad]")
 _LOOKALIKES = str.maketrans(dict.fromkeys("‐‑‒–—―−", "-") | dict.fromkeys("‘’`´", "'") | dict.fromkeys("“”", '"'))

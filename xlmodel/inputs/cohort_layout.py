@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from xlmodel.inputs.cells import is_blank, text_of
 from xlmodel.inputs.grid import Cell, Grid
 from xlmodel.inputs.labels import has, is_note, words_of
-from xlmodel.inputs.layout import View, views_of
 from xlmodel.inputs.numbers import is_number
 from xlmodel.inputs.periods import is_period
 from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.views import View, views_of
 
 FORMS = (
     "Give a row for each cohort, such as 2021Q1, and a column for each age, headed month 0, month 1 and so on; or a "
@@ -62,7 +62,7 @@ def _wide(view: View) -> Crossing | None:
     for top, header in enumerate(view.rows[:30]):
         if len(columns := _steps(header)) < 2:
             continue
-        body = [row for row in range(top + 1, len(view.rows)) if any(is_number(view.rows[row][c]) for c in columns)]
+        body = [row for row in range(top + 1, len(view.rows)) if any(map(is_number, view.rows[row][1:]))]
         before = [c for c in range(columns[0]) if any(not is_blank(view.rows[row][c]) for row in body)]
         if not before:
             continue
@@ -89,13 +89,14 @@ def _wide(view: View) -> Crossing | None:
 
 
 def _steps(header: Sequence[Cell]) -> list[int]:
-    """The columns headed by ages that rise from near zero, or else by periods."""
+    """The columns headed by rising ages, or else by periods."""
+    # Counts can pass for ages, years or Excel's day numbers, but then the row starts with an age or period of its own.
+    if is_period(header[0]) or age_of(header[0]) is not None:
+        return []
     ages = {column: age for column, cell in enumerate(header) if column and (age := age_of(cell)) is not None}
     if len(ages) > 1 and list(ages.values()) == sorted(set(ages.values())):
         return list(ages)
-    periods = [column for column, cell in enumerate(header) if column and is_period(cell)]
-    # Counts can pass for years or Excel's day numbers, but then the row starts with a period or an age of its own.
-    return [] if is_period(header[0]) or age_of(header[0]) is not None else periods
+    return [column for column, cell in enumerate(header) if column and is_period(cell)]
 
 
 def _long(view: View) -> Crossing | None:

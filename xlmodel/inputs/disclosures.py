@@ -1,19 +1,25 @@
 """A table of filings as one entry for each period, oldest first."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from xlmodel.inputs import limits
 from xlmodel.inputs.cells import quoted
+from xlmodel.inputs.dates import MONTH_NUMBERS, MONTH_WORD
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.grid import Grid
 from xlmodel.inputs.labels import meaning_of
 from xlmodel.inputs.layout import Table, find_table
 from xlmodel.inputs.measures import Line, read_measures
-from xlmodel.inputs.months import month_label, month_of
+from xlmodel.inputs.months import MONTH_NAMES, month_label, month_of
 from xlmodel.inputs.periods import period_label
 from xlmodel.inputs.problems import Findings, listing
 from xlmodel.inputs.setting import Settings
 from xlmodel.inputs.spans import spans_of
+
+_STATED_YEAR_END = re.compile(
+    rf"(?:year|fye?)[- ]?(?:end(?:s|ed|ing)?)?(?: in| on| is|:)? (?:\d\d? )?{MONTH_WORD}(?! \d+,? \d{{4}})"
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +55,7 @@ def read_entries(grid: Grid, settings: Settings, findings: Findings) -> list[Ent
             )
         return []
     lines = read_measures(table, settings, findings)
-    spans = spans_of(table.periods, year_end, _sizes(lines))
+    spans = spans_of(table.periods, year_end, _sizes(lines) or [None] * len(table.periods))
     _note_calendar(table, spans, settings, findings)
     entries = []
     for row, (first, last) in enumerate(spans):
@@ -59,7 +65,7 @@ def read_entries(grid: Grid, settings: Settings, findings: Findings) -> list[Ent
             entries.append(Entry(first, last, period_label(first, last, year_end), table.places[row], figures, places))
     if estimates := [text for text, period in zip(table.texts, table.periods, strict=True) if period.estimate]:
         findings.warnings.append(f"Left out {listing(estimates)}: estimates are not filings.")
-    entries = _without_repeats(entries, findings)
+    entries = _without_repeats(entries, year_end, findings)
     filled = [entry for entry in entries if entry.figures]
     if not filled:
         return []
@@ -90,6 +96,19 @@ def _sizes(lines: dict[str, Line]) -> list[float | None]:
 
 def _note_calendar(table: Table, spans: list[tuple[int, int]], settings: Settings, findings: Findings) -> None:
     """Says how the periods were placed, where another reading is possible."""
+    year_end = _STATED_YEAR_END.search(
+        " ".join(cell for row in table.grid.rows for cell in row[:3] if isinstance(cell, str)).lower()
+    )
+    undated = [
+        place for period, place in zip(table.periods, table.places, strict=True) if period.months and not period.day
+    ]
+    if undated and year_end and settings["fiscal_year_end"] is None and MONTH_NUMBERS[year_end["month"]] != 12:
+        findings.fault(
+            undated[0],
+            f'The table says "{year_end[0]}", so its periods may be fiscal or calendar ones.',
+            f"Set fiscal_year_end = {MONTH_NAMES[MONTH_NUMBERS[year_end['month']] - 1]}, or december if the labels "
+            "are calendar periods.",
+        )
     for period, text, (first, last) in zip(table.periods[::-1], table.texts[::-1], spans[::-1], strict=True):
         reading = f"{quoted(text)} is read as {month_label(first)} to {month_label(last)}"
         if period.fiscal and settings["fiscal_year_end"] is None:
@@ -101,12 +120,16 @@ def _note_calendar(table: Table, spans: list[tuple[int, int]], settings: Setting
             return
 
 
-def _without_repeats(entries: list[Entry], findings: Findings) -> list[Entry]:
+def _without_repeats(entries: list[Entry], year_end: int, findings: Findings) -> list[Entry]:
     kept: dict[tuple[int, int], Entry] = {}
     for entry in entries:
         earlier = kept.setdefault((entry.first, entry.last), entry)
         if not earlier.figures:
             kept[entry.first, entry.last] = entry
+        elif pair := _quarter_and_year(earlier, entry):
+            quarter, year = pair
+            year = replace(year, first=year.last - 11, label=period_label(year.last - 11, year.last, year_end))
+            kept |= {(quarter.first, quarter.last): quarter, (year.first, year.last): year}
         elif earlier is not entry and entry.figures:
             findings.fault(
                 entry.place,
@@ -114,3 +137,12 @@ def _without_repeats(entries: list[Entry], findings: Findings) -> list[Entry]:
                 "Keep one of the two. If one is a full year or a year to date, label it so: FY2015, 9M 2015.",
             )
     return sorted(kept.values(), key=lambda entry: (entry.last, -entry.first))
+
+
+def _quarter_and_year(one: Entry, other: Entry) -> tuple[Entry, Entry] | None:
+    """A full year is often headed by the same date as its last quarter. It has the same count, and far larger flows."""
+    flows = [name for name in ("revenue", "loss", "add") if one.figures.get(name) and other.figures.get(name)]
+    if not flows or one.months != 3 or one.figures.get("end") != other.figures.get("end"):
+        return None
+    quarter, year = sorted((one, other), key=lambda entry: entry.figures[flows[0]])
+    return (quarter, year) if 2 < year.figures[flows[0]] / quarter.figures[flows[0]] < 6 else None

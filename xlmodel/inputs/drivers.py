@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
@@ -11,7 +11,7 @@ import numpy as np
 
 from xlmodel.inputs import limits
 from xlmodel.inputs.arrays import Flags, Floats, Ints
-from xlmodel.inputs.cells import is_blank, quoted
+from xlmodel.inputs.cells import FLAGS, is_blank, quoted, text_of
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.grid import Cell, Grid, Rows
 from xlmodel.inputs.labels import has, is_note, words_of
@@ -135,6 +135,11 @@ def _is_name(text: str) -> bool:
     return not (is_blank(text) or is_number(text) or is_note(text) or is_period(text))
 
 
+def _as_figure(cell: Cell) -> Cell:
+    flag = FLAGS.get(text_of(cell).lower())
+    return cell if flag is None else int(flag)
+
+
 def _named(table: Table, findings: Findings) -> dict[str, Series]:
     columns: dict[str, Series] = {}
     for series in table.series:
@@ -145,12 +150,14 @@ def _named(table: Table, findings: Findings) -> dict[str, Series]:
         name = "population" if is_population else series.label
         if not _is_name(name):
             findings.fault(series.place, "These figures have no name.", "Name the covariate, or remove them.")
-        elif not any(map(is_number, series.cells)) and len(set(series.cells)) == 1 and isinstance(series.cells[0], str):
+        elif (
+            len(set(series.cells)) == 1 and isinstance(cell := _as_figure(series.cells[0]), str) and not is_number(cell)
+        ):
             findings.warnings.append(f"Not read from the drivers: {quoted(name)}, which holds no figures.")
         elif name.casefold() in map(str.casefold, columns):
             findings.fault(series.place, f"There is a second column for {quoted(name)}.", "Rename or remove one.")
         else:
-            columns[name] = series
+            columns[name] = replace(series, cells=[_as_figure(cell) for cell in series.cells])
     for name, series in columns.items():
         if "population" in columns:
             break

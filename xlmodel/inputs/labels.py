@@ -32,7 +32,7 @@ class Meaning:
 _CUSTOMERS = (
     r"sub(?:scri(?:ber|ption))?s?|customers?|member(?:ship)?s?|users?|accounts?|clients?|connections?|lines|rgus?"
 )
-_ADDS = r"add(?:s|ed|itions?)?|activations?|connects|sign ?ups?|joins|joiners|starts|installs|intake|gain(?:s|ed)?"
+_ADDS = r"add(?:s|ed|itions?)?|activations?|connects|sign ?ups?|joins|joiners|installs|intake|gained"
 _LOSSES = (
     r"loss(?:es)?|lost|deactivat(?:ions?|ed)|deacts|disconnect(?:s|ions?|ed)?|cancel(?:s|l?ations?|l?ed)|churn(?:ed|ers)|"
     r"terminations?|leavers|defections?"
@@ -50,7 +50,7 @@ _OTHER = (
 _NOT_SUBSCRIPTION = r"equipment|hardware|products?|devices?|handsets?|advertising|ads?|other|non|licens\w+|professional"
 _NEUTRAL = (
     r"of|the|at|as|in|for|during|and|period|quarter(?:ly)?|year|month(?:ly)?|annual(?:i[sz]ed)?|number|no|count|base|"
-    r"paid|paying|active|gross|net|new|rate|pct|percent|average|avg|related|balance|units?|usd|eur|gbp|us|s|000s?|"
+    r"paid|paying|active|gross|net|new|rate|pct|percent|average|avg|related|balance|units?|usd|eur|gbp|s|000s?|"
     r"[a-j0-9]|operating|reported|organic"
 )
 _ENDING = r"end(?:ing)?|closing|close|eop|eoq"
@@ -68,7 +68,8 @@ _KNOWN = "|".join(
 
 def words_of(label: Cell) -> str:
     """A label as lower-case words: `GrossAdds_%` gives `gross adds pct`."""
-    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text_of(label)).lower().replace("%", " pct ")
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text_of(label)).lower()
+    text = text.replace("%", " pct ").replace("us$", "$")
     return " ".join(re.findall(r"[^\W\d_]+|\d+", text))
 
 
@@ -116,10 +117,10 @@ def meaning_of(label: str, heading: str = "") -> Meaning | None:
     rank = (
         not has(_OTHER, above),
         measure == "revenue" and has(_RECURRING, words),
-        words.replace(" ", "_") == measure,
+        label == measure,
+        not unknown,
         has("paid|paying", words),
         has(_WHOLE, f"{words} {above}"),
-        not unknown,
         measure != "end" or has(_ENDING, words),
     )
     return Meaning(measure, rank, not unknown)
@@ -151,7 +152,8 @@ def _measure(words: str) -> str | None:
         # "Net loss" is money, and "net subscriber losses" could have either sign.
         return "net_add" if has(_NET, words) and (of_customers or words == "net change") else None
     if has(f"{_ADDS}|grossadds?", words) or (has("new", words) and (of_customers or only_known)):
-        return None if has(_LOSSES, words) else "add"
+        is_count = of_customers or only_known or has("gross|activations?|sign ?ups?", words)
+        return "add" if is_count and not has(_LOSSES, words) else None
     if has(_LOSSES, words):
         return (
             "loss" if of_customers or not has("loss", words) or re.fullmatch(r"loss(?: (?:in )?\w+)?", words) else None

@@ -11,21 +11,10 @@ from xlmodel.inputs.labels import has, is_note, is_period_heading, power_of, wor
 from xlmodel.inputs.numbers import decimal_mark, is_number, parse_number
 from xlmodel.inputs.periods import Period
 from xlmodel.inputs.problems import Findings, Unreadable, listing, refusal
+from xlmodel.inputs.views import View, pivoted, views_of
 
 _SUMMARY = r"totals?|sum|average|avg|mean|ltm|ttm|ytd|cagr|yoy|qoq|y y|q q|change|chg|growth|variance|vs|pct"
 _HEADER_ROWS = 300
-
-
-@dataclass(frozen=True)
-class View:
-    """A grid with its periods running down, turned if they ran `across`. All rows have one length."""
-
-    grid: Grid
-    across: bool
-    rows: list[list[Cell]]
-
-    def place(self, row: int, column: int) -> str:
-        return self.grid.place(column, row) if self.across else self.grid.place(row, column)
 
 
 @dataclass(frozen=True)
@@ -51,13 +40,6 @@ class Table:
     grid: Grid
 
 
-def views_of(grid: Grid) -> tuple[View, View]:
-    """The grid as it is, and turned."""
-    width = max(map(len, grid.rows), default=0)
-    rows = [[*row, *[None] * (width - len(row))] for row in grid.rows]
-    return View(grid, False, rows), View(grid, True, [list(column) for column in zip(*rows, strict=True)])
-
-
 def has_figures(grid: Grid) -> bool:
     """False for a block that holds no more than its header."""
     return sum(any(not is_blank(cell) for cell in row) for row in grid.rows) > 1
@@ -66,7 +48,8 @@ def has_figures(grid: Grid) -> bool:
 def find_table(grid: Grid, is_label: Callable[[str], bool], year_end: int, findings: Findings) -> Table | None:
     """The table whose header has the most cells that pass `is_label`. None if there is no such header or no period."""
     found = []
-    for view in views_of(grid):
+    views = views_of(grid)
+    for view in [long] if (long := pivoted(views[0])) else views:
         scores = [_header_score(row, is_label) for row in view.rows[:_HEADER_ROWS]]
         if any(scores):
             top = scores.index(max(scores))

@@ -53,7 +53,7 @@ _MONTHS = [
         r"(?P<year>\d{4}) ?[-/._m ] ?(?P<month>0?[1-9]|1[0-2])",
         r"(?P<year>(?:19|2[01])\d\d)(?P<month>0[1-9]|1[0-2])",
         r"(?P<month>0?[1-9]|1[0-2])[-/. ](?P<year>\d{4})",
-        rf"{MONTH_WORD}[-/, ]{{0,2}}'?{_YEAR}",
+        rf"{MONTH_WORD}[-/, ]{{0,2}}'?{_YEAR}(?!,$)",
         rf"{_YEAR}[-/ ]?{MONTH_WORD}",
         r"^(?P<month>0[1-9]|1[0-2])/(?P<year>\d\d)$",
     )

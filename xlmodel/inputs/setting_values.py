@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from xlmodel.inputs.cells import check_calculated, is_blank, quoted, text_of
+from xlmodel.inputs.cells import FLAGS, check_calculated, is_blank, quoted, text_of
 from xlmodel.inputs.dates import MONTH_NUMBERS, is_day_first
 from xlmodel.inputs.frames import plain_cell
 from xlmodel.inputs.grid import Cell, CellError, Percent
@@ -15,11 +15,6 @@ from xlmodel.inputs.numbers import decimal_mark, parse_number
 from xlmodel.inputs.periods import parse_day, parse_month
 from xlmodel.inputs.problems import Unreadable
 from xlmodel.inputs.setting import Setting
-
-FLAGS = {
-    **dict.fromkeys(("true", "yes", "y", "on", "1"), True),
-    **dict.fromkeys(("false", "no", "n", "off", "0"), False),
-}
 
 
 def parse_value(setting: Setting, value: Any) -> Any:

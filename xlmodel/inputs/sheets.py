@@ -12,6 +12,7 @@ from typing import Any
 from xlmodel.inputs import limits
 from xlmodel.inputs.frames import plain_cell
 from xlmodel.inputs.grid import UNCALCULATED, Cell, CellError, Grid, Percent, Rows
+from xlmodel.inputs.labels import meaning_of
 from xlmodel.inputs.problems import InputError, listing, refusal
 
 _RESAVE = "Open it in Excel and save it as .xlsx, without a password."
@@ -88,7 +89,7 @@ def _choose(sheets: list[Any], name: str, what: str) -> str:
         # Some programs state a sheet's size wrongly, and openpyxl would stop there.
         sheet.reset_dimensions()
     named = [sheet for sheet in sheets if what.removesuffix("s") in sheet.title.lower()]
-    tables = named or [sheet for sheet in sheets if _holds_table(sheet)] or sheets[:1]
+    tables = named or [sheet for sheet in sheets if _holds_table(sheet, what)] or sheets[:1]
     if len(tables) != 1:
         raise refusal(
             name,
@@ -98,8 +99,12 @@ def _choose(sheets: list[Any], name: str, what: str) -> str:
     return str(tables[0].title)
 
 
-def _holds_table(sheet: Any) -> bool:
-    rows = sheet.iter_rows(max_row=200, values_only=True)
+def _holds_table(sheet: Any, what: str) -> bool:
+    rows = list(sheet.iter_rows(max_row=200, max_col=50, values_only=True))
+    if what == "filings":
+        meanings = (meaning_of(value) for row in rows for value in row if isinstance(value, str) and len(value) < 80)
+        if not any(meaning and meaning.measure != "revenue" for meaning in meanings):
+            return False
     return sum(sum(value is not None for value in row) > 1 for row in rows) > 1
 
 

@@ -16,6 +16,7 @@ def spans_of(periods: Sequence[Period], year_end: int, sizes: Sequence[float | N
 
     Dates close their periods, except first days of the month that open a quarter or a year. Lengths follow from the
     spacing. Where that is uneven, `sizes` (a flow, such as revenue) tell a longer period from one after a gap.
+    With no `sizes` at all, it is taken for a gap.
     """
     days = [period.day for period in periods if period.day]
     day_numbers = {day.day for day in days}
@@ -26,7 +27,7 @@ def spans_of(periods: Sequence[Period], year_end: int, sizes: Sequence[float | N
         for period in periods
     ]
     opens = day_numbers == {1} and _open_periods([month_of(day) for day in days], year_end)
-    lengths = _lengths(periods, [-mark for mark in marks] if opens else marks, sizes or [None] * len(periods))
+    lengths = _lengths(periods, [-mark for mark in marks] if opens else marks, sizes)
     return [
         (mark, mark + length - 1) if opens and period.day else (mark - length + 1, mark)
         for period, mark, length in zip(periods, marks, lengths, strict=True)
@@ -51,7 +52,8 @@ def _lengths(periods: Sequence[Period], marks: Sequence[int], sizes: Sequence[fl
     rows = sorted(range(len(periods)), key=marks.__getitem__)
     spacing = {later: later - earlier for earlier, later in pairwise(sorted(set(marks)))}
     room = [spacing.get(marks[row]) for row in rows]
-    shortest = max(length for length in LENGTHS if all(step % length == 0 for step in spacing.values() or [3]))
+    alone = 3 if any(period.day for period in periods) else 1
+    shortest = max(length for length in LENGTHS if all(step % length == 0 for step in spacing.values() or [alone]))
     lengths = [
         periods[row].months or (shortest if space == shortest else 0) for row, space in zip(rows, room, strict=True)
     ]
@@ -69,12 +71,12 @@ def _lengths(periods: Sequence[Period], marks: Sequence[int], sizes: Sequence[fl
         usual = lengths[near[0]] if near else shortest
         space = room[at]
         options = [length for length in LENGTHS if shortest <= length <= space] if space else [usual, 12]
-        rate = next((size / lengths[other] for other in near if (size := sizes[rows[other]])), None)
+        rate = next((size / lengths[other] for other in near if sizes and (size := sizes[rows[other]])), None)
         if rate and (size := sizes[rows[at]]):
             misfit = {length: abs(math.log(size / length / rate)) for length in options}
             # Flows are seasonal, so a near thing goes to the plainer reading.
             lengths[at] = min(options, key=lambda length: misfit[length] - 0.25 * (length == (space or usual)))
-        elif space in options and room[max(at - 1, 0) : at + 2].count(space) > 1:
+        elif sizes and space in options and room[max(at - 1, 0) : at + 2].count(space) > 1:
             lengths[at] = space
         else:
             lengths[at] = max((length for length in options if length <= usual), default=options[0])
