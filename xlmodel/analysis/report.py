@@ -1,0 +1,93 @@
+"""From tables and settings to a valuation and all that is said about it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from xlmodel.customers.fit import CustomerFit, fit_customers
+from xlmodel.finance import value_lines
+from xlmodel.finance.cautions import unused_settings
+from xlmodel.finance.valuation import (
+    Forecast,
+    Valuation,
+    growth_problem,
+    growth_problems,
+    make_forecast,
+    months_for,
+    value_forecast,
+)
+from xlmodel.inputs.catalogue import SECTIONS
+from xlmodel.inputs.grid import Grid
+from xlmodel.inputs.history import read_history
+from xlmodel.inputs.problems import InputError, Problem, refusal
+from xlmodel.inputs.setting import Settings
+from xlmodel.inputs.settings import Given, resolve
+
+
+@dataclass(frozen=True)
+class Case:
+    """One company's input, still as the user gave it. Of two values for a setting, the later counts."""
+
+    filings: Grid
+    drivers: Grid | None = None
+    cohorts: Grid | None = None
+    given: Sequence[Given] = ()
+
+    @property
+    def places(self) -> dict[str, str]:
+        return {given.key: given.place for given in self.given}
+
+
+@dataclass(frozen=True)
+class Report:
+    """The further analyses are computed when first asked for."""
+
+    valuation: Valuation
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        """Those that only a refit can change. The cautions about the value itself are live."""
+        fit = self.valuation.fit
+        return (*fit.warnings, *fit.history.warnings, *unused_settings(self.valuation))
+
+
+def fit_case(case: Case) -> CustomerFit:
+    """Raises InputError with every problem in the tables and the settings."""
+    settings, problems = resolve(case.given, SECTIONS)
+    problems += growth_problems(settings)
+    with _reporting(problems, case.places):
+        return fit_customers(read_history(case.filings, case.drivers, settings, case.cohorts), settings)
+
+
+def appraise(case: Case, months: int | None = None) -> Report:
+    """`months` is the length of a workbook's monthly axis, where there is one already."""
+    fit = fit_case(case)
+    with _reporting([], case.places):
+        return report_on(make_forecast(fit, months or months_for(fit.settings)), fit.settings)
+
+
+def report_on(forecast: Forecast, settings: Settings) -> Report:
+    """Value a forecast. The settings may differ from the fit's in any that are live."""
+    if 12 * settings["horizon_years"] > forecast.months:
+        raise refusal(
+            "horizon_years",
+            f"This workbook holds {forecast.months // 12} years.",
+            "Shorten the horizon, or move to a longer workbook with: xlmodel value OLD.xlsx -o NEW.xlsx",
+        )
+    valuation = value_forecast(forecast, settings)
+    growth, wacc = valuation.figure(value_lines.terminal_growth), valuation.figure(value_lines.closing_wacc)
+    if growth is not None and wacc is not None and not valuation.figure(value_lines.can_value):
+        raise InputError([growth_problem(growth, wacc)])
+    return Report(valuation)
+
+
+@contextmanager
+def _reporting(problems: list[Problem], places: Mapping[str, str]) -> Iterator[None]:
+    """Raise these problems together with any found inside, each at the cell or file that holds its setting."""
+    try:
+        yield
+    except InputError as error:
+        problems = [*problems, *error.problems]
+    if problems:
+        raise InputError(replace(one, place=places.get(one.place, one.place)) for one in problems) from None

@@ -1,0 +1,1 @@
+"""The Python interface: paths and frames in, results out."""

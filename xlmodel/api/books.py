@@ -1,0 +1,51 @@
+"""`xlmodel.new` and `xlmodel.refit`: workbooks on disk."""
+
+from pathlib import Path
+
+from xlmodel.analysis.report import appraise
+from xlmodel.api.cases import FilePath, open_book
+from xlmodel.api.example import example_case
+from xlmodel.api.valuing import Result
+from xlmodel.inputs.catalogue import SECTIONS
+from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.settings import resolve
+from xlmodel.workbook.draft import Draft
+from xlmodel.workbook.output import check_output, save_new
+from xlmodel.workbook.valuation import layout
+from xlmodel.workbook.valuation.refit import refit as refit_valuation
+from xlmodel.workbook.xlsx import save
+
+
+def new(path: FilePath, *, example: bool = False, overwrite: bool = False) -> None:
+    """Write a blank template, or a worked example on simulated data."""
+    check_output(path, overwrite)
+    save_new(template(example=example), path, overwrite)
+
+
+def template(*, example: bool) -> Draft:
+    if example:
+        return layout.new_workbook(appraise(example_case()))
+    return layout.blank_workbook(resolve([], SECTIONS)[0])
+
+
+def refit(path: FilePath) -> Result:
+    """Update a workbook in place from its own inputs, keeping all that the user added or changed.
+
+    Raises `InputError` with every problem found, and the file is then as it was.
+    """
+    before = _stamp(Path(path))
+    opened = open_book(path)
+    if opened is None:
+        remedy = "Make one with xlmodel new, or with xlmodel value FILINGS -o BOOK.xlsx."
+        raise refusal(str(path), "This is not an xlmodel workbook.", remedy)
+    book, _ = opened
+    report, overrides = refit_valuation(book)
+    data = book.to_bytes()
+    if _stamp(Path(path)) != before:
+        raise refusal(str(path), "The file was saved again during the refit, and is left as it is.", "Refit once more.")
+    save(path, data, replace=True)
+    return Result(report, book, lambda: overrides)
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    return (file.stat().st_mtime_ns, file.stat().st_size) if file.exists() else None

@@ -1,0 +1,44 @@
+"""A valuation as a few lines of text."""
+
+import textwrap
+from collections.abc import Sequence
+
+from xlmodel.finance import cash_lines, customer_lines, revenue_lines, value_lines
+from xlmodel.finance.valuation import Valuation
+from xlmodel.inputs.months import month_label
+
+_YEARS = (1, 2, 5, 10)
+
+
+def valuation_text(valuation: Valuation, warnings: Sequence[str]) -> str:
+    name = valuation.settings["company"] or "Valuation"
+    lines = [f"{name}, at the end of {month_label(valuation.fit.last)}", ""]
+    lines.append(f"{'':<24}" + "".join(f"{f'Year {year}':>16}" for year in _YEARS))
+    for line in (customer_lines.ending, revenue_lines.revenue, cash_lines.free_cash_flow)[
+        : 2 if valuation.missing else 3
+    ]:
+        months = valuation.series(line).reshape(-1, 12)
+        years = months[:, -1] if line is customer_lines.ending else months.sum(axis=1)
+        lines.append(f"{line.label:<24}" + "".join(f"{_amount(years[year - 1]):>16}" for year in _YEARS))
+    lines.append("")
+    figures = {
+        "Operating assets": valuation.figure(value_lines.operating_assets),
+        "Equity": valuation.figure(value_lines.equity),
+        "Value per share": valuation.figure(value_lines.per_share),
+    } | ({"Share price": valuation.settings["price"]} if valuation.settings["price"] else {})
+    lines += [f"{label:<24}{_amount(figure):>16}" for label, figure in figures.items()]
+    return "\n".join([*lines, *warning_lines(warnings)])
+
+
+def warning_lines(warnings: Sequence[str]) -> list[str]:
+    return (
+        ["", *(textwrap.fill(text, 100, initial_indent="- ", subsequent_indent="  ") for text in warnings)]
+        if warnings
+        else []
+    )
+
+
+def _amount(figure: float | None) -> str:
+    if figure is None or figure != figure:
+        return "n/a"
+    return f"{figure:,.0f}" if abs(figure) >= 10_000 else f"{figure:,.2f}"

@@ -1,0 +1,39 @@
+"""The `xlmodel` command. Each module declares its commands, and imports what they need only when one runs."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from xlmodel.cli import books, value
+from xlmodel.inputs.problems import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def parser() -> argparse.ArgumentParser:
+    top = argparse.ArgumentParser(
+        prog="xlmodel",
+        description="Value a subscription business from its customer counts.",
+        epilog="Start with: xlmodel new example.xlsx --example",
+    )
+    commands = top.add_subparsers(required=True, metavar="COMMAND")
+    for module in (books, value):
+        module.declare(commands)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    # The matrices are small, and starting and waking BLAS threads costs more than they save.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        return arguments.run(arguments) or 0
+    except InputError as error:
+        print(*error.problems, sep="\n", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED

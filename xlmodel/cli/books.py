@@ -1,0 +1,34 @@
+"""`xlmodel new` and `xlmodel refit`."""
+
+import argparse
+import sys
+
+from xlmodel.cli import options
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "write a blank template or a worked example"
+    command = commands.add_parser("new", help=summary, description=summary)
+    command.add_argument("book", metavar="BOOK.xlsx")
+    command.add_argument("--example", action="store_true", help="fill it with a simulated company")
+    options.add_force(command)
+    command.set_defaults(run=_new)
+
+    summary = "update a workbook in place, keeping your changes"
+    command = commands.add_parser("refit", help=summary, description=summary)
+    command.add_argument("book", metavar="BOOK.xlsx")
+    options.add_json(command)
+    command.set_defaults(run=_refit)
+
+
+def _new(arguments: argparse.Namespace) -> None:
+    from xlmodel.api.books import new
+
+    new(arguments.book, example=arguments.example, overwrite=arguments.force)
+    print(f"Wrote {arguments.book}", file=sys.stderr)
+
+
+def _refit(arguments: argparse.Namespace) -> None:
+    from xlmodel.api.books import refit
+
+    options.show(refit(arguments.book), arguments, arguments.book)

@@ -1,0 +1,66 @@
+"""The Record sheet: a copy of the inputs that Python last used, so that a change to them shows without Python."""
+
+from collections.abc import Iterable, Sequence
+
+from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
+from xlmodel.inputs.problems import refusal
+from xlmodel.workbook.book import Book
+from xlmodel.workbook.draft import FIRST_ROW, Column, Draft
+from xlmodel.workbook.style import NOTE, RED, Style
+
+# Rows that a user may insert into a block before its copy is outgrown.
+SPARE_ROWS = 20
+
+
+def changed(names: Iterable[str]) -> str:
+    """A formula that is above zero if any of these blocks differs from its copy."""
+    return "+".join(f"{name}_changed" for name in names)
+
+
+def copy_of(name: str, rows: Rows) -> dict[str, Rows]:
+    """The block that records these rows of an input block."""
+    kept: list[list[Cell]] = [[None if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    while kept and all(cell is None for cell in kept[-1]):
+        kept.pop()
+    return {f"{name}_copy": kept}
+
+
+def read_copy(book: Book, name: str) -> Grid:
+    return book.read(f"{name}_copy")
+
+
+def check_shape(book: Book, name: str) -> None:
+    """A block that has gained or lost columns could never again match its copy."""
+    grid = book.read(name)
+    if len(grid.rows[0]) != len(read_copy(book, name).rows[0]):
+        raise refusal(
+            grid.place(0, 0),
+            "Columns have been inserted into this table, or deleted from it.",
+            "Undo that, or move to a new workbook with: xlmodel value OLD.xlsx -o NEW.xlsx",
+        )
+
+
+def draw_record(draft: Draft, names: Sequence[str]) -> None:
+    """For each input block, already drawn: its copy, and the cell `<name>_changed`."""
+    sheet = draft.sheet("Record", "The inputs as Python last read them. A refit rewrites this sheet.", "check")
+    sheet.header(FIRST_ROW, 1, [Column("Input", width=26), Column("Differences", "whole", 12)])
+    sheet.widths(*[16] * max(draft.areas[name].width for name in names), first=3)
+    top, count = FIRST_ROW + len(names) + 2, Style("formula", "count")
+    for position, name in enumerate(names, FIRST_ROW + 1):
+        source = draft.areas[name]
+        sheet.heading(top, f"Rows of {name}, and the differences in each", source.width + 2)
+        copy = sheet.block(f"{name}_copy", sheet.area(top + 1, 3, source.height + SPARE_ROWS, source.width), [None])
+        for number in range(copy.height):
+            row, kept = copy.top + number, copy.row(number).local
+            sheet.put(row, 1, number + 1, Style("note", align="left"))
+            # Row by row, so that inserting a row does not break the test. &"" tells a blank from a zero.
+            differences = f'SUMPRODUCT(--(INDEX({name},A{row},0)&""<>{kept}&""))'
+            sheet.formula(row, 2, f"IFERROR({differences},COUNTA({kept}))", count)
+        # An error in a row that was empty, or a row beyond the copy, shows in the amount of text.
+        filled = f"IFERROR(--(SUMPRODUCT(LEN({name}))<>SUMPRODUCT(LEN({name}_copy))),1)"
+        sheet.put(position, 1, name, NOTE)
+        total = sheet.formula(position, 2, f"SUM({sheet.area(copy.top, 2, copy.height).local})+{filled}", count)
+        draft.name(f"{name}_changed", total)
+        top = copy.bottom + 2
+    sheet.colour_when(sheet.area(FIRST_ROW + 1, 2, top), f"N(B{FIRST_ROW + 1})>0", RED)
+    sheet.print_only(sheet.area(1, 1, FIRST_ROW + len(names), 8))

@@ -1,0 +1,89 @@
+"""The whole valuation workbook: its blocks, the order of its sheets, and reading its inputs back."""
+
+from collections.abc import Mapping, Sequence
+
+from xlmodel.analysis.report import Case, Report
+from xlmodel.finance.valuation import Forecast, months_for, outlook_years
+from xlmodel.inputs.grid import Rows
+from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.setting import Settings
+from xlmodel.workbook.book import Book
+from xlmodel.workbook.draft import Draft
+from xlmodel.workbook.record import copy_of, draw_record
+from xlmodel.workbook.valuation import (
+    annual,
+    assumptions,
+    checks,
+    cohorts,
+    fit,
+    levers,
+    monthly,
+    outlook,
+    summary,
+    tables,
+    value,
+)
+
+INPUTS = (*checks.FIT_INPUTS, *checks.LIVE_INPUTS)
+NOTES = ("filings_sources", "assumptions_sources", "fit_settings_sources")
+# The first refit moves a blank outlook to the forecast's years.
+_BLANK_FIRST_YEAR = 2025
+_SMALL = {"count": "MAX(fitted_ending)<2000", "money": "INDEX(revenue,1,1)<2000"}
+
+
+def forecast_blocks(forecast: Forecast) -> dict[str, Rows]:
+    """The blocks that depend on the fit alone."""
+    return (
+        tables.blocks(forecast.fit.history) | fit.blocks(forecast) | cohorts.blocks(forecast) | monthly.blocks(forecast)
+    )
+
+
+def report_blocks(report: Report, notes: Sequence[str] = ()) -> dict[str, Rows]:
+    """The blocks that depend on live settings too. `notes` go before the report's own warnings."""
+    return checks.blocks(report, notes)
+
+
+def new_workbook(report: Report, carried: Mapping[str, Rows] | None = None, notes: Sequence[str] = ()) -> Draft:
+    """`carried` holds input blocks to take over as they are from an older workbook."""
+    forecast, settings = report.valuation.forecast, report.valuation.settings
+    inputs = tables.input_blocks(forecast.fit.history) | _setting_blocks(settings, forecast.projection.first // 12)
+    inputs |= carried or {}
+    copies = {copy: rows for name in INPUTS for copy, rows in copy_of(name, inputs.get(name, ())).items()}
+    return _draw(inputs | copies | forecast_blocks(forecast) | report_blocks(report, notes), forecast.months)
+
+
+def blank_workbook(settings: Settings) -> Draft:
+    return _draw(tables.BLANK_TABLES | _setting_blocks(settings, _BLANK_FIRST_YEAR), months_for(settings))
+
+
+def read_case(book: Book) -> Case:
+    for name in tables.TABLES:
+        beyond = book.read(f"{name}_overflow")
+        if any(cell is not None for cell in beyond.rows[0]):
+            remedy = "Insert rows above the table's last, and move these entries into them."
+            raise refusal(beyond.place(0, 0), "There are entries below the table's last row.", remedy)
+    filings, drivers, cohort_table = map(book.read, tables.TABLES)
+    given = [*assumptions.read(book), *outlook.read(book.read("outlook")), *levers.read(book.read("scenario_levers"))]
+    return Case(filings, drivers, cohort_table, given)
+
+
+def _setting_blocks(settings: Settings, first_year: int) -> dict[str, Rows]:
+    years = outlook_years(settings, first_year, months_for(settings))
+    return assumptions.input_blocks(settings) | outlook.input_blocks(settings, years) | levers.input_blocks(settings)
+
+
+def _draw(blocks: Mapping[str, Rows], months: int) -> Draft:
+    draft = Draft(blocks, _SMALL)
+    tables.draw(draft)
+    assumptions.draw(draft)
+    outlook.draw(draft)
+    levers.draw(draft)
+    fit.draw(draft)
+    cohorts.draw(draft, months)
+    monthly.draw(draft, months)
+    annual.draw(draft, months)
+    value.draw(draft)
+    checks.draw(draft)
+    draw_record(draft, INPUTS)
+    summary.draw(draft)
+    return draft

@@ -1,0 +1,78 @@
+"""The one refit of a valuation: read named blocks, compute, write named blocks."""
+
+from datetime import date
+
+from xlmodel.analysis.report import Report, appraise, report_on
+from xlmodel.finance.fitted_lines import FACTS
+from xlmodel.finance.valuation import make_forecast
+from xlmodel.inputs.catalogue import SECTIONS, SETTINGS
+from xlmodel.inputs.grid import Grid, Rows
+from xlmodel.inputs.months import month_of
+from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.setting import Settings
+from xlmodel.inputs.settings import resolve
+from xlmodel.workbook.book import Book
+from xlmodel.workbook.record import check_shape, copy_of
+from xlmodel.workbook.settings_table import cell_value
+from xlmodel.workbook.valuation import layout, outlook
+from xlmodel.workbook.valuation.monthly import FORECAST_ROWS
+from xlmodel.workbook.valuation.overrides import overridden_cells
+
+
+def refit(book: Book) -> tuple[Report, list[str]]:
+    """Returns the report, which knows nothing of the user's own formulas, and a list of those that were found.
+
+    Nothing is written unless all went well.
+    """
+    report = appraise(layout.read_case(book), months_of(book))
+    return report, write_report(book, report)
+
+
+def months_of(book: Book) -> int:
+    """The length of the workbook's monthly axis."""
+    return len(_intact(book.read("forecast_months"), len(FORECAST_ROWS)).rows[0])
+
+
+def write_report(book: Book, report: Report) -> list[str]:
+    """Write every block that Python computes, and any setting in which the report differs from the workbook."""
+    for name in layout.INPUTS:
+        check_shape(book, name)
+    if (months := months_of(book)) != report.valuation.forecast.months:
+        report = report_on(make_forecast(report.valuation.fit, months), report.valuation.settings)
+    forecast, settings = report.valuation.forecast, report.valuation.settings
+    filed = _intact(book.read("forecast_facts"), len(FACTS.lines)).rows[0][0]
+    old_last = month_of(filed) if isinstance(filed, date) else None
+    overrides = overridden_cells(book, old_last, forecast.fit.last)
+    blocks = layout.forecast_blocks(forecast) | layout.report_blocks(report, overrides)
+
+    inputs = {name: book.read(name).rows for name in layout.INPUTS}
+    first_year = forecast.projection.first // 12
+    if old_last is None or first_year not in inputs["outlook"][0]:
+        inputs["outlook"] = outlook.moved_to(book.read("outlook"), first_year)
+        blocks["outlook_years"] = [inputs["outlook"][0][1:]]
+    for name, rows in inputs.items():
+        blocks |= copy_of(name, rows)
+    held, _ = resolve(layout.read_case(book).given, SECTIONS)
+    typed = [key for key in settings if settings[key] != held[key]]
+    book.write(blocks | {key: _cells(book, key, settings, inputs["outlook"]) for key in typed})
+    return overrides
+
+
+def _intact(grid: Grid, height: int) -> Grid:
+    width = len(grid.rows[0])
+    if len(grid.rows) != height or (width > 1 and width % 12):
+        raise refusal(
+            grid.place(0, 0),
+            "Rows or columns have been inserted among the fit's values, or deleted, so a refit would misplace them.",
+            "Undo that, or move to a new workbook with: xlmodel value OLD.xlsx -o NEW.xlsx",
+        )
+    return grid
+
+
+def _cells(book: Book, key: str, settings: Settings, outlook_rows: Rows) -> Rows:
+    if any(book.formulas(key)[0]):
+        remedy = "Change it in the workbook, or write a new one with -o."
+        raise refusal(book.read(key).place(0, 0), f"{key} is a formula in this workbook, so it cannot be set.", remedy)
+    if SETTINGS[key].by_year:
+        return [[(settings[key] or {}).get(year) for year in outlook_rows[0][1:]]]
+    return [[cell_value(SETTINGS[key], settings[key])]]

@@ -1,0 +1,126 @@
+"""The Summary sheet: the value, what it rests on, how well the model fits, and what to distrust."""
+
+from collections.abc import Sequence
+
+from xlmodel.finance import cash_lines as cash
+from xlmodel.finance import customer_lines as customers
+from xlmodel.finance import revenue_lines as sales
+from xlmodel.workbook.area import Area
+from xlmodel.workbook.charts import Series, xy_chart
+from xlmodel.workbook.draft import FIRST_ROW, Draft, Sheet
+from xlmodel.workbook.style import AMBER, NAVY, NOTE, RED, TEAL, Style
+from xlmodel.workbook.valuation.annual import annual_name
+from xlmodel.workbook.valuation.fit import QUALITY, flows_chart
+
+CHART_YEARS = 15
+WIDTH = 8
+Figure = tuple[str, str, str]
+
+_BRIDGE: tuple[Figure, ...] = (
+    ("Cash flow up to the horizon", "horizon_value", "money"),
+    ("Terminal value", "terminal_value", "money"),
+    ("Operating assets", "operating_assets", "money"),
+    ("Return up to the date of the price", "roll_forward", "money"),
+    ("Non-operating assets", "other_assets", "money"),
+    ("Net debt", "-net_borrowing", "money"),
+    ("Leases, minorities, convertibles", "-lease_claims-minority_claims-N(convertible_claims)", "money"),
+    ("Equity", "equity_value", "money"),
+    ("Diluted shares", "diluted_shares", "shares"),
+)
+_TOTALS = ("operating_assets", "equity_value")
+_RESTS_ON: tuple[Figure, ...] = (
+    ("Scenario", 'IF(scenario="","base",scenario)', "whole"),
+    ("Figures typed on Outlook", "COUNT(outlook_values)", "whole"),
+    ("WACC", "INDEX(scenario_wacc,1,1)", "rate"),
+    ("ARPU growth, first year", "INDEX(price_index,1,12)-1", "rate"),
+    ("Growth of SAC and fixed cost", "INDEX(cost_index,1,12)-1", "rate"),
+    ("Terminal growth", 'IF(has_terminal_value=1,growth_for_ever,"none")', "rate"),
+    ("Monthly churn, first year", "INDEX(annual_monthly_churn,1,1)", "rate"),
+    ("EBITDA margin, first year", "INDEX(annual_ebitda_margin,1,1)", "percent"),
+    ("EBITDA margin, tenth year", "INDEX(annual_ebitda_margin,1,10)", "percent"),
+)
+_EVIDENCE: tuple[Figure, ...] = (
+    *((label, f"INDEX(fit_quality,{row},1)", unit) for row, (label, unit) in enumerate(QUALITY[:3], 1)),
+    ("First-year revenue against reported", "revenue_tie_out", "change"),
+    ("First-year EBITDA against reported", "ebitda_tie_out", "change"),
+    ("First-year capex against reported", "capex_tie_out", "change"),
+    ("Operating assets over EBITDA", "assets_per_ebitda", "multiple"),
+    ("The market's multiple", "market_per_ebitda", "multiple"),
+    ("A buyer's unlevered IRR", "buyer_irr", "percent"),
+)
+
+
+def draw(draft: Draft) -> None:
+    sheet = draft.sheet("Summary", "", "output", position=0)
+    sheet.formula(1, 1, 'IF(company="","Valuation",company)', Style("title"))
+    start = "Fill in Filings and Assumptions, then press Refit or run: xlmodel refit BOOK.xlsx"
+    month = 'YEAR(filing_date)&"-"&TEXT(MONTH(filing_date),"00")'
+    dated = f'"Valued from its customers at the end of "&{month}&". Totals are on the scale of the filings."'
+    sheet.formula(2, 1, f'IF(ISNUMBER(filing_date),{dated},"{start}")', NOTE)
+    sheet.widths(31, 18, 2, 31, 18, 2, 31, 18)
+    _draw_headline(sheet)
+    top = FIRST_ROW + 3
+    for left, title, figures in ((1, "Value", _BRIDGE), (4, "What it rests on", _RESTS_ON), (7, "Evidence", _EVIDENCE)):
+        _draw_figures(sheet, top, left, title, figures)
+    top += len(_BRIDGE) + 2
+    top = _draw_distrust(sheet, top)
+    _draw_charts(sheet, top)
+    legend = top + 17
+    sheet.put(legend, 1, "Blue on cream: yours to type", Style("input"))
+    sheet.put(legend, 4, "Black: a live formula", Style("formula"))
+    sheet.put(legend, 7, "Green: written by a refit", Style("fitted"))
+    sheet.print_only(sheet.area(1, 1, legend, WIDTH), one_page=True)
+
+
+def _draw_headline(sheet: Sheet) -> None:
+    cells = (
+        (1, "Value per share", 'IF(ISNUMBER(value_per_share),value_per_share,"n/a")', "price"),
+        (4, "Share price", 'IF(ISNUMBER(price),price,"n/a")', "price"),
+        (7, "Value above (below) price", "upside", "percent"),
+    )
+    for left, label, formula, unit in cells:
+        sheet.put(FIRST_ROW, left, label, Style("headline"))
+        sheet.formula(FIRST_ROW, left + 1, formula, Style("headline", unit))
+    sheet.height(FIRST_ROW, 26)
+    sheet.colour_when(sheet.formula(FIRST_ROW + 1, 1, "waiting_for"), 'waiting_for<>""', RED)
+
+
+def _draw_figures(sheet: Sheet, top: int, left: int, title: str, figures: Sequence[Figure]) -> None:
+    sheet.labels(top, left, [title, None], Style("header"))
+    for row, (label, formula, unit) in enumerate(figures, top + 1):
+        sheet.put(row, left, label, Style(total=formula in _TOTALS))
+        sheet.formula(row, left + 1, formula, Style("formula", unit, total=formula in _TOTALS))
+
+
+def _draw_distrust(sheet: Sheet, top: int) -> int:
+    """One box of text, since the number of warnings changes and a refit cannot add rows. Returns the next free row."""
+    areas = sheet.draft.areas
+    cells = [areas[name].cell(row).ref for name in ("cautions", "warnings") for row in range(areas[name].height)]
+    listed = "&".join(f'IF({cell}="","","• "&{cell}&CHAR(10))' for cell in cells)
+    nothing = 'IF(SUMPRODUCT(LEN(cautions))+SUMPRODUCT(LEN(warnings))=0,"The checks found nothing unusual.","")'
+    sheet.labels(top, 1, ["What to distrust (in full on Checks)", *[None] * (WIDTH - 1)], Style("header"))
+    box = sheet.area(top + 1, 1, 6, WIDTH)
+    sheet.worksheet.merge_cells(box.local)
+    sheet.formula(box.top, 1, f"{nothing}&{listed}", Style("formula", wrap=True, top=True))
+    return box.bottom + 2
+
+
+def _draw_charts(sheet: Sheet, top: int) -> None:
+    areas = sheet.draft.areas
+    history = areas["fit_history"]
+
+    def ahead(name: str) -> Area:
+        return areas[name].part(width=CHART_YEARS)
+
+    years = ahead("annual_years")
+    base = [
+        Series("Reported", history.column(6), NAVY, history.column(1), "points"),
+        Series("Forecast", ahead(annual_name(customers.ending)), TEAL, years),
+    ]
+    xy_chart(sheet, sheet.area(top, 1, 16, 2), "Customers", base)
+    flows_chart(sheet, sheet.area(top, 4, 16, 2), history)
+    money = [
+        Series(line.label, ahead(annual_name(line)), colour, years)
+        for line, colour in ((sales.revenue, NAVY), (cash.ebitda, TEAL), (cash.free_cash_flow, AMBER))
+    ]
+    xy_chart(sheet, sheet.area(top, 7, 16, 2), "Revenue and cash flow, a year", money)

@@ -1,0 +1,101 @@
+"""The sheets that hold the user's tables: Filings, Drivers and Retention."""
+
+from xlmodel.inputs.filings import COLUMNS
+from xlmodel.inputs.grid import Rows
+from xlmodel.inputs.history import History
+from xlmodel.inputs.months import month_end
+from xlmodel.workbook.area import Area
+from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
+from xlmodel.workbook.style import HEADER, NOTE, Style
+
+TABLES = ("filings", "drivers", "cohort_table")
+BLANK_TABLES: dict[str, Rows] = {"filings": [["period", *COLUMNS]], "drivers": [["month", "population"]]}
+HEADER_ROW = FIRST_ROW + 1
+# The least rows, the spare rows beyond those in use, and likewise for columns.
+_CAPACITY = {"filings": (200, 60, 0, 0), "drivers": (400, 120, 6, 2), "cohort_table": (40, 20, 21, 8)}
+_MEANINGS = (
+    "Such as 2015Q1",
+    "Gross adds",
+    "Customers lost",
+    "Ending customers",
+    "Subscription revenue",
+    "Churn; 1.5 is 1.5%",
+    "Bought (+) or sold (–)",
+    "Net adds",
+)
+_AS_READ = (
+    Column("Period", width=12),
+    Column("From", "date", 10),
+    Column("To", "date", 10),
+    *(Column(title, "count", 13) for title in ("Gross adds", "Lost", "Adjustment", "Ending")),
+    Column("Revenue", "money", 16),
+    Column("Monthly churn", "rate", 13),
+    Column("Derived", width=15),
+)
+
+
+def input_blocks(history: History) -> dict[str, Rows]:
+    parts = (history.filings, history.drivers, history.cohorts)
+    return BLANK_TABLES | {name: part.table for name, part in zip(TABLES, parts, strict=True) if part}
+
+
+def blocks(history: History) -> dict[str, Rows]:
+    filings = history.filings
+    figures = (filings.add, filings.loss, filings.adjustment, filings.end, filings.revenue, filings.churn)
+    dates = ([month_end(month) for month in months] for months in (filings.first, filings.last))
+    derived = (f" {text}" if text else None for text in filings.derived)
+    return {"filings_read": [*zip(filings.labels, *dates, *(one.tolist() for one in figures), derived, strict=True)]}
+
+
+def periods_held(draft: Draft) -> int:
+    return draft.areas["filings"].height - 1
+
+
+def draw(draft: Draft) -> None:
+    _draw_filings(draft)
+    sheet = draft.sheet(
+        "Drivers", "Optional. The market's population, and a column for anything that moves sign-ups or churn.", "input"
+    )
+    sheet.put(FIRST_ROW, 1, "Type a driver's name over its column. Rows after the last filing are used as given.", NOTE)
+    _draw_table(sheet, "drivers")
+    sheet = draft.sheet(
+        "Retention", "Optional. A company's own cohort table, which sharpens the model of churn.", "input"
+    )
+    sheet.put(FIRST_ROW, 1, "A row for each cohort and a column for each age or date, in counts or percentages.", NOTE)
+    _draw_table(sheet, "cohort_table")
+
+
+def _draw_filings(draft: Draft) -> None:
+    sheet = draft.sheet(
+        "Filings", "One row for each period. Leave blank what was not disclosed. Refit after any change.", "input"
+    )
+    table = _draw_table(sheet, "filings")
+    sheet.labels(FIRST_ROW, 1, _MEANINGS[:1], NOTE)
+    sheet.labels(FIRST_ROW, 2, _MEANINGS[1:], Style("note", align="right"))
+    sheet.put(HEADER_ROW, table.right + 1, "source", HEADER)
+    sheet.block(
+        "filings_sources", sheet.area(HEADER_ROW + 1, table.right + 1, table.height - 1), [Style("input", "text")]
+    )
+    sheet.widths(22, 2, first=table.right + 1)
+    left = table.right + 3
+    sheet.put(FIRST_ROW, left, "As read at the last refit, oldest first, with what follows from it", NOTE)
+    read = sheet.table("filings_read", HEADER_ROW, left, _AS_READ, table.height - 1)
+    sheet.print_only(sheet.area(1, 1, table.bottom, read.right), titles=HEADER_ROW)
+
+
+def _draw_table(sheet: Sheet, name: str) -> Area:
+    """An input block with its header, and the name `<name>_overflow` for the cells just past its last row."""
+    rows = sheet.draft.blocks.get(name, ())
+    least_rows, spare_rows, least_columns, spare_columns = _CAPACITY[name]
+    height = 1 + max(least_rows, len(rows) + spare_rows)
+    width = max(least_columns, max(map(len, rows), default=0) + spare_columns)
+    table = sheet.area(HEADER_ROW, 1, height, width)
+    sheet.block(name, table, [Style("input", align="left"), Style("input", "typed")])
+    header = Style("header", align="right") if name == "filings" else Style("input", total=True, align="right")
+    sheet.labels(HEADER_ROW, 1, [*(rows[0] if rows else ()), *[None] * width][:width], header)
+    sheet.draft.style(sheet.worksheet.cell(HEADER_ROW, 1), Style(header.role, total=header.total))
+    sheet.draft.name(f"{name}_overflow", sheet.area(table.bottom + 1, 1, 1, width))
+    sheet.put(table.bottom + 2, 1, "For more room: xlmodel value OLD.xlsx -o NEW.xlsx", NOTE)
+    sheet.widths(14, *[16] * (width - 1))
+    sheet.freeze(HEADER_ROW + 1, 2)
+    return table
