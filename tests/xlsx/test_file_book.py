@@ -55,6 +55,17 @@ def test_a_finished_file_has_results_and_is_valid(tmp_path, validate_ooxml):
     validate_ooxml(path)
 
 
+@pytest.mark.parametrize("blank", ['<c r="A1" s="0" t="n"/>', '<c r="A1"><v></v></c>', '<c r="A1" t="s"></c>'])
+def test_a_blank_is_not_zero_however_it_is_written(blank):
+    book = refitted(with_cells(saved(model(A4='=ISNUMBER(wacc)&wacc&""')), 2, [blank]))
+    assert cell(book, "extra") == "FALSE"
+
+
+def test_computing_prints_nothing(capfd):
+    refitted(office.without_results(saved(model())))
+    assert capfd.readouterr() == ("", "")
+
+
 def test_a_write_replaces_the_block_and_recalculates():
     book = refitted(finish(saved(model())), [[np.float64(10), np.int64(20), np.nan]])
     assert book.read("adds").rows == [[10, 20, None], [None, None, None]]

@@ -24,11 +24,15 @@ def block_area(book: str, names: Names, name: str, rows: Rows = ()) -> Area:
         fault = f"refers to {' and '.join(found)}, which is not one range of cells" if found else "has been deleted"
         remedy = "Point it at its cells again in Formulas > Name Manager, or go back to an earlier copy."
         raise refusal(book, f"The name {name} {fault}.", remedy)
-    needed = max(map(len, rows), default=0)
-    if len(rows) > area.height or needed > area.width:
-        message = f"The block {name} is {area.height} by {area.width} cells, and {len(rows)} by {needed} are needed."
-        raise refusal(book, message, "Move to a new workbook: xlmodel value OLD.xlsx -o NEW.xlsx.")
+    check_room(book, name, rows, area.height, area.width)
     return area
+
+
+def check_room(book: str, name: str, rows: Rows, height: int, width: int) -> None:
+    needed = max(map(len, rows), default=0)
+    if len(rows) > height or needed > width:
+        message = f"The block {name} is {height} by {width} cells, and {len(rows)} by {needed} are needed."
+        raise refusal(book, message, "Move to a new workbook: xlmodel value OLD.xlsx -o NEW.xlsx.")
 
 
 def padded(rows: Rows, height: int, width: int) -> Rows:

@@ -134,8 +134,16 @@ def _cells(sheet: Sheet, swaps: list[tuple[Element, Element]]) -> bytes:
     """The sheet's cells as XML, with the stand-ins in place for just that long."""
     for cell, stand_in in swaps:
         _swap(cell, stand_in)
-    # ironcalc complains on standard output of a formula that has no place for its result.
-    added = [(cell, etree.SubElement(cell, VALUE)) for cell in sheet.select("m:row/m:c[m:f and not(m:v)]")]
+    added = []
+    for cell in sheet.select("m:row/m:c[not(m:v/text() or m:is or (m:f and m:v))][@t or *]"):
+        tags = [child.tag for child in cell]
+        if FORMULA not in tags and (cell.get("t") != "str" or not tags):
+            # ironcalc reads a blank as zero if it has a type, as openpyxl gives it.
+            cell.attrib.pop("t", "")
+            del cell[:]
+        elif VALUE not in tags:
+            # It complains on standard output of a formula that has no place for its result.
+            added.append((cell, etree.SubElement(cell, VALUE)))
     cells = etree.tostring(sheet.data, encoding="UTF-8", with_tail=False)
     for cell, holder in added:
         cell.remove(holder)
