@@ -10,6 +10,7 @@ from xlmodel.inputs.settings import from_keywords
 _UNDISCLOSED_MONTHS = 24
 _ACCOUNTS = {
     "company": "Example Co. (simulated data)",
+    "units": "Customers, dollars and shares in thousands.",
     "price": 30,
     "wacc": 0.09,
     "tax_rate": 0.25,

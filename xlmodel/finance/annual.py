@@ -18,11 +18,14 @@ class AnnualLine:
     gather: Gather = "sum"
     label: str = ""
 
-    def of(self, months: Floats) -> Floats:
-        years = months.reshape(-1, 12)
-        return {"sum": years.sum(axis=1), "mean": years.mean(axis=1), "first": years[:, 0], "last": years[:, -1]}[
-            self.gather
-        ]
+    def of(self, months: Floats, span: int = 12) -> Floats:
+        periods = months.reshape(-1, span)
+        return {
+            "sum": periods.sum(axis=1),
+            "mean": periods.mean(axis=1),
+            "first": periods[:, 0],
+            "last": periods[:, -1],
+        }[self.gather]
 
 
 ANNUAL = {

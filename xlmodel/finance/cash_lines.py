@@ -64,7 +64,7 @@ _overhead_scale = RATES.monthly(
     ),
 )
 
-PROFIT = Schedule("Profit")
+PROFIT = Schedule("Margin before acquiring customers")
 revenue = PROFIT.monthly("valued_revenue", "Revenue", "money", ready * sales.revenue)
 subscription_costs = PROFIT.monthly(
     "subscription_costs", "Less variable cost of subscriptions", "money", ready * sales.subscription * variable_rate
@@ -170,4 +170,5 @@ present_value = DISCOUNTING.monthly(
     "present_value", "Present value of free cash flow", "money", free_cash_flow * horizon_factor, total=True
 )
 
+STATEMENT = (PROFIT, EARNINGS, CASH)
 SCHEDULES = (RATES, PROFIT, SAC, EARNINGS, BALANCES, CASH, DISCOUNTING)

@@ -30,7 +30,7 @@ CAUTIONS: dict[str, Expr] = {
         value.can_value, sum_product(cash.free_cash_flow, cash.closing_factor) < 0
     ),
     "Over half of operating assets is terminal value, which rests on one growth rate.": all_of(
-        2 * value.terminal_value > value.operating_assets, value.terminal_value > 0
+        2 * value.terminal_value > value.operating_assets, value.operating_assets > 0
     ),
     "The EBITDA margin moves by over 20 points between the first year and the last. Check cost growth and SAC.": _apart(
         _closing_margin(), compared.ebitda / compared.revenue, 20

@@ -23,7 +23,10 @@ _viewed_adds = ADDS.monthly(
     ),
 )
 _adds = ADDS.monthly(
-    "planned_adds", "After them", "count", _viewed_adds * (1 + given("adds_change")) * (1 + lever("adds"))
+    "planned_adds",
+    "After changes and the scenario",
+    "count",
+    _viewed_adds * (1 + given("adds_change")) * (1 + lever("adds")),
 )
 
 CHURN = Schedule("Churn")

@@ -10,6 +10,7 @@ OF_REVENUE = "of revenue"
 # fmt: off
 COMPANY = Section("Company", (
     Setting("company", "Company", "text", "", "The name shown on the Summary."),
+    Setting("units", "Units", "text", "", "A line for the Summary, such as: Customers and US dollars in thousands."),
     Setting("price", "Share price", "number", "per share",
             "The market price, for comparison and for what it implies.", low=0),
     Setting("price_date", "Date of the share price", "date", "date",

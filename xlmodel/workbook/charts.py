@@ -22,7 +22,7 @@ from xlmodel.workbook.style import FONT, NAVY
 
 _POINT = 12700
 # Whole numbers get separators; small ones keep their decimals.
-AMOUNTS = "[>=1000]#,##0;[<=-1000]-#,##0;General"
+AMOUNTS = "[>=1000]#,##0;[<0]-#,##0;General"
 
 
 @dataclass(frozen=True)

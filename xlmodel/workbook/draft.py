@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any, Literal
 
 from openpyxl import Workbook
@@ -227,7 +228,8 @@ class Sheet:
             cell.value = float(value) if isinstance(value, float) else value
         if isinstance(value, Percent) and "%" not in FORMATS[style.unit]:
             style = replace(style, unit="rate")
-        if cell.value is None:
+        elif isinstance(value, date) and style.unit not in ("date", "day"):
+            style = replace(style, unit="day")
         self.draft.style(cell, style)
         if isinstance(value, str) and value.startswith(("=", "+", "-", "@")):
             # Without the prefix, Excel would read the text as a formula once someone edits the cell.

@@ -12,25 +12,26 @@ FONT = "Calibri"
 
 Role = Literal["text", "note", "input", "formula", "fitted", "header", "heading", "title", "headline"]
 
+# A format with conditions names its negatives: programs differ on whether the other sections show a minus.
 FORMATS = {
     "general": "General",
     "text": "@",
-    "count": '#,##0_);(#,##0);"–"_)',
-    "money": '#,##0_);(#,##0);"–"_)',
-    "shares": '#,##0.0_);(#,##0.0);"–"_)',
-    "price": '#,##0.00_);(#,##0.00);"–"_)',
-    "rate": "0.00%_);(0.00%)",
-    "percent": "0.0%_);(0.0%)",
-    "change": "+0.0%_);-0.0%_);0.0%_)",
+    "count": '#,##0_);(#,##0);"–"_);@_)',
+    "money": '#,##0_);(#,##0);"–"_);@_)',
+    "shares": '#,##0.0_);(#,##0.0);"–"_);@_)',
+    "price": '#,##0.00_);(#,##0.00);"–"_);@_)',
+    "rate": "0.00%_);(0.00%);0.00%_);@_)",
+    "percent": "0.0%_);(0.0%);0.0%_);@_)",
+    "change": "+0.0%_);-0.0%_);0.0%_);@_)",
     "factor": "#,##0.0000_);(#,##0.0000)",
     "decimal": "#,##0.0_);(#,##0.0)",
-    "multiple": '#,##0.0"x"_);(#,##0.0"x")',
-    "whole": "0_)",
+    "multiple": '#,##0.0"x"_);(#,##0.0"x");"–"_);@_)',
+    "whole": "0_);-0_);0_);@_)",
     "year": "0.00_)",
-    "estimate": "[>=1000000]0.00E+00_);[>=1000]#,##0_);0.000_)",
-    "typed": "[>=10000]#,##0_);[<=-10000](#,##0);General_)",
-    "date": "mmm yyyy;;",
-    "day": "d mmm yyyy;;",
+    "estimate": "[>=1000000]0.00E+00_);[<0]-#,##0.000_);#,##0.000_)",
+    "typed": "[>=1000]#,##0_);[<0]-#,##0.00_);General_)",
+    "date": "mmm yyyy_);;",
+    "day": "d mmm yyyy_);;",
 }
 
 # Each role's font size, bold, colour and fill.
@@ -60,7 +61,7 @@ class Style:
 
     def apply(self, cell: Cell) -> None:
         size, bold, colour, fill = _ROLES[self.role]
-        cell.font = Font(name=FONT, size=size, bold=bold or self.total, color=f"FF{colour}")
+        cell.font = Font(name=FONT, size=size, bold=bold or (self.total and self.role != "note"), color=f"FF{colour}")
         cell.number_format = FORMATS[self.unit]
         side = self.align or (None if self.unit in ("general", "text") else "right")
         cell.alignment = Alignment(horizontal=side, vertical="top" if self.top else "center", wrap_text=self.wrap)
@@ -74,4 +75,4 @@ class Style:
 
 
 TEXT, NOTE = Style(), Style("note")
-HEADER, HEADER_RIGHT = Style("header", wrap=True), Style("header", wrap=True, align="right")
+HEADER, HEADER_RIGHT = Style("header", wrap=True), Style("header", "whole", wrap=True)

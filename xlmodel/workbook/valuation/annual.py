@@ -56,7 +56,7 @@ def draw(draft: Draft, months: int) -> None:
         for row, item in enumerate(items, row + 1):  # noqa: B020
             line = item.line
             sheet.put(row, 1, item.label or line.label, Style(total=line.total and not item.label))
-            sheet.put(row, 2, UNITS[line.unit], NOTE)
+            sheet.put(row, 2, UNITS[line.unit], Style("note", total=line.total and not item.label))
             style = Style("formula", line.unit, total=line.total and not item.label)
             draft.name(annual_name(line), sheet.formulas(row, _FIRST_YEAR, gathered(item), style))
         row += 2

@@ -23,7 +23,7 @@ UNITS = {
 
 def draw_label(sheet: Sheet, row: int, line: Line) -> None:
     sheet.put(row, 1, line.label, Style(total=line.total))
-    sheet.put(row, 2, UNITS[line.unit], NOTE)
+    sheet.put(row, 2, UNITS[line.unit], Style("note", total=line.total))
 
 
 def draw_figure(sheet: Sheet, row: int, line: Line) -> None:

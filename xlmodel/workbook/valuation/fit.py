@@ -44,13 +44,13 @@ _ARPU_MODELS = {
 }
 _HISTORY = (
     Column("Period", width=12),
-    Column("Year", "decimal", 8),
+    Column("Year", "year", 9),
     *(
-        Column(f"{title}, {which}", "count", 12)
-        for title in ("Gross adds", "Lost", "Ending")
+        Column(f"{title}, {which}", "count", 15)
+        for title in ("Adds", "Lost", "Ending")
         for which in ("reported", "fitted")
     ),
-    Column("Monthly ARPU", "price", 12),
+    Column("Monthly ARPU", "price", 14),
 )
 
 
@@ -86,7 +86,6 @@ def draw(draft: Draft) -> None:
     left = len(_ESTIMATES) + 2
     sheet.widths(2, first=left - 1)
     history = sheet.table("fit_history", FIRST_ROW + 32, left, _HISTORY, periods_held(draft))
-    sheet.height(history.top - 1, 27)
     year = history.column(1)
     flows_chart(sheet, sheet.area(FIRST_ROW, left, 16, len(_HISTORY)), history)
     ending = [

@@ -46,7 +46,11 @@ CUSTOMERS = MonthlySheet(
     (setting_lines.TIMING, *(one for one in customer_lines.SCHEDULES if one is not customer_lines.AGEING)),
 )
 REVENUE = MonthlySheet("Revenue", "Average customers times ARPU, month by month.", revenue_lines.SCHEDULES)
-CASH_FLOW = MonthlySheet("FCF", "From revenue to free cash flow, month by month.", cash_lines.SCHEDULES)
+CASH_FLOW = MonthlySheet(
+    "FCF",
+    "From revenue to free cash flow, month by month.",
+    (cash_lines.RATES, cash_lines.SAC, *cash_lines.STATEMENT, cash_lines.BALANCES, cash_lines.DISCOUNTING),
+)
 MONTHLY_SHEETS = (FORECAST, CUSTOMERS, REVENUE, CASH_FLOW)
 
 _SETTING_NAMES = {setting.key: formula_name(setting) for section in LIVE_SECTIONS for setting in section.settings}

@@ -54,6 +54,7 @@ def draw(draft: Draft, months: int) -> None:
         for row, item in plan.rows():
             if not isinstance(item, Line):
                 sheet.heading(row, item.title, OPENING_COLUMN)
+                sheet.draft.style(sheet.worksheet.row_dimensions[row], Style("heading"))
             elif item.formula is None:
                 draw_label(sheet, row, item)
                 draft.name(item.key, _months(sheet, row, months) if item.monthly else sheet.area(row, OPENING_COLUMN))
@@ -100,6 +101,8 @@ def _draw_line(sheet: Sheet, row: int, line: Line, months: int) -> None:
     draw_label(sheet, row, line)
     if line.opening is not None:
         sheet.formula(row, OPENING_COLUMN, figure_formula(line.opening), style)
+    elif line.total:
+        sheet.put(row, OPENING_COLUMN, None, style)
     sheet.draft.name(
         line.key, sheet.formulas(row, FIRST_MONTH, monthly_formulas(line.formula, sheet.title, months), style)
     )

@@ -22,7 +22,7 @@ _SHOWN_YEARS = 11
 # What is compared: a title, the model's own line, the line in use, and the chart's number format.
 _COMPARED = (
     ("Gross adds", fitted.fitted_adds, customers.gross_adds, AMOUNTS),
-    ("Monthly churn", fitted.fitted_churn, customers.churn, "0.0%"),
+    ("Monthly churn", fitted.fitted_churn, customers.churn, "0.00%"),
     ("ARPU", sales.model_arpu, sales.arpu, "General"),
 )
 _ALSO_IN_USE = (cash.variable_rate, cash.fixed_costs, cash.sac_per_add, cash.capex_rate, cash.depreciation_rate)
@@ -84,8 +84,8 @@ def draw(draft: Draft) -> None:
         )
         shown = [one.part(width=_SHOWN_YEARS) for one in (years, *rows)]
         series = [
-            Series("In use", shown[2], AMBER, shown[0]),
-            Series("The model's own", shown[1], NAVY, shown[0], "dashed"),
+            Series("In use", shown[2], AMBER, shown[0], "points"),
+            Series("The model's own", shown[1], NAVY, shown[0]),
         ]
         box = sheet.area(charts, (1, 4, 9)[position], 16, (3, 5, 5)[position])
         xy_chart(sheet, box, title, series, look, "0")

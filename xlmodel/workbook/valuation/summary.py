@@ -55,7 +55,7 @@ def draw(draft: Draft) -> None:
     sheet.formula(1, 1, 'IF(company="","Valuation",company)', Style("title"))
     start = "Fill in Filings and Assumptions, then press Refit or run: xlmodel refit BOOK.xlsx"
     month = 'YEAR(filing_date)&"-"&TEXT(MONTH(filing_date),"00")'
-    dated = f'"Valued from its customers at the end of "&{month}&". Totals are on the scale of the filings."'
+    dated = f'"Valued from its customers at the end of "&{month}&". "&units'
     sheet.formula(2, 1, f'IF(ISNUMBER(filing_date),{dated},"{start}")', NOTE)
     sheet.widths(31, 18, 2, 31, 18, 2, 31, 18)
     _draw_headline(sheet)

@@ -6,7 +6,7 @@ from xlmodel.inputs.history import History
 from xlmodel.inputs.months import month_end
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
-from xlmodel.workbook.style import HEADER, NOTE, Style
+from xlmodel.workbook.style import HEADER, HEADER_RIGHT, NOTE, Style
 
 TABLES = ("filings", "drivers", "cohort_table")
 BLANK_TABLES: dict[str, Rows] = {"filings": [["period", *COLUMNS]], "drivers": [["month", "population"]]}
@@ -91,7 +91,7 @@ def _draw_table(sheet: Sheet, name: str) -> Area:
     width = max(least_columns, max(map(len, rows), default=0) + spare_columns)
     table = sheet.area(HEADER_ROW, 1, height, width)
     sheet.block(name, table, [Style("input", align="left"), Style("input", "typed")])
-    header = Style("header", align="right") if name == "filings" else Style("input", total=True, align="right")
+    header = HEADER_RIGHT if name == "filings" else Style("input", total=True, align="right")
     sheet.labels(HEADER_ROW, 1, [*(rows[0] if rows else ()), *[None] * width][:width], header)
     sheet.draft.style(sheet.worksheet.cell(HEADER_ROW, 1), Style(header.role, total=header.total))
     sheet.draft.name(f"{name}_overflow", sheet.area(table.bottom + 1, 1, 1, width))

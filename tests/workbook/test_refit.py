@@ -1,0 +1,139 @@
+"""A refit keeps the user's work, and reports what their workbook shows."""
+
+import zipfile
+
+import openpyxl
+import pytest
+from openpyxl.chart import BarChart, Reference
+from openpyxl.comments import Comment
+from openpyxl.styles import Font
+
+import xlmodel
+from tests import company, office
+from xlmodel.inputs.grid import Grid
+
+NEW_ROW = len(company.FILINGS) - 1
+NEW_QUARTER = {("filings", NEW_ROW, column): cell for column, cell in enumerate(company.FILINGS[-1])}
+
+
+def afresh(**changes):
+    settings = company.MARKET | company.ACCOUNTS | company.EVERYTHING | changes
+    return xlmodel.value(Grid("filings", company.FILINGS), **settings)
+
+
+def cell_of(workbook, name):
+    ((title, address),) = workbook.defined_names[name].destinations
+    return workbook[title][address.replace("$", "")]
+
+
+def test_a_new_quarter_gives_the_same_as_a_new_valuation(book):
+    office.set_cells(book, NEW_QUARTER | {"wacc": "=0.05+0.03"})
+    result = xlmodel.refit(book)
+    expected = afresh(wacc=0.08).to_dict()
+    assert office.named(book, "value_per_share") == result.per_share
+    assert result.per_share == pytest.approx(expected["valuation"]["per_share"], rel=1e-9)
+    assert result.to_dict()["months"][14] == pytest.approx(expected["months"][14], rel=1e-9)
+    assert office.named(book, "master_check") == "OK"
+    assert office.named(book, "analysis_status") == "Up to date"
+
+
+def test_the_users_work_survives(book, validate_ooxml):
+    office.set_cells(book, NEW_QUARTER)
+    workbook = openpyxl.load_workbook(book)
+    mine = workbook.create_sheet("Mine")
+    mine["A1"], mine["A2"] = "=value_per_share*2", 7
+    mine["A1"].comment = Comment("Ask about this", "analyst")
+    chart = BarChart()
+    chart.add_data(Reference(mine, 1, 1, 1, 2))
+    mine.add_chart(chart)
+    overridden = cell_of(workbook, "capex_spent")[0][5]
+    overridden.value, overridden.font = 5_000_000, Font(color="FFFF0000")
+    workbook.save(book)
+    with zipfile.ZipFile(book) as before:
+        parts = set(before.namelist())
+
+    result = xlmodel.refit(book)
+
+    with zipfile.ZipFile(book) as after:
+        assert set(after.namelist()) == parts
+    kept = openpyxl.load_workbook(book)
+    assert kept["Mine"]["A1"].value == "=value_per_share*2"
+    assert kept["Mine"]["A1"].comment.text == "Ask about this"
+    assert kept["FCF"][overridden.coordinate].value == 5_000_000
+    assert kept["FCF"][overridden.coordinate].font.color.rgb == "FFFF0000"
+    assert result.per_share == office.named(book, "value_per_share") < afresh().per_share - 30
+    assert office.values(book)["Mine!A1"] == 2 * result.per_share
+    assert any(
+        f"FCF!{overridden.coordinate}" in text and "2025-03 now stands in 2025-06" in text for text in result.warnings
+    )
+    assert office.named(book, "analysis_status") == "Leave out your overridden formulas"
+
+
+def test_valuing_a_workbook_honours_its_overrides_and_leaves_it_alone(book):
+    office.set_cells(book, NEW_QUARTER | {"terminal_value": 0})
+    before = book.read_bytes()
+    result = xlmodel.value(book, wacc="10%", churn_by_year={2030: 0.03})
+    view = {"churn_by_year": company.EVERYTHING["churn_by_year"] | {2030: 0.03}}
+    assert result.per_share == pytest.approx(afresh(wacc=0.1, terminal_growth="none", **view).per_share, rel=1e-9)
+    assert book.read_bytes() == before
+
+
+def test_moving_to_a_new_workbook_keeps_inputs_and_their_sources(book):
+    office.set_cells(
+        book,
+        NEW_QUARTER | {("filings_sources", NEW_ROW - 1, 0): "Annual report", ("assumptions_sources", 1, 0): "+ cover"},
+    )
+    moved = book.with_name("moved.xlsx")
+    result = xlmodel.value(book, horizon_years=55).to_excel(moved)
+    assert office.named(moved, "value_per_share") == pytest.approx(afresh(horizon_years=55).per_share, rel=1e-9)
+    assert office.named(moved, "master_check") == "OK"
+    assert office.named(moved, "filings_sources")[NEW_ROW - 1] == ["Annual report"]
+    assert office.named(moved, "assumptions_sources")[1] == ["+ cover"]
+    assert "stay in the old one" in result.warnings[0]
+
+
+def test_a_file_saved_by_libreoffice_refits(soffice, book):
+    office.set_cells(book, NEW_QUARTER)
+    office.resave(soffice, book)
+    result = xlmodel.refit(book)
+    assert result.per_share == pytest.approx(afresh().per_share, rel=1e-9)
+    assert not any("overridden" in text for text in result.warnings)
+    assert office.named(office.recalculate(soffice, book), "master_check") == "OK"
+
+
+def test_bad_cells_are_all_named_and_the_file_is_left_alone(book):
+    office.set_cells(book, {("filings", 9, 1): -5, "tax_rate": 7, "terminal_growth": 0.3})
+    before = book.read_bytes()
+    with pytest.raises(xlmodel.InputError) as error:
+        xlmodel.refit(book)
+    places = [problem.place for problem in error.value.problems]
+    assert sum(place.startswith("Assumptions!C") for place in places) == 2
+    assert any("Filings!B15" in place for place in places)
+    assert book.read_bytes() == before
+
+
+def test_a_workbook_that_is_open_or_from_a_later_release_is_refused(book):
+    lock = book.with_name(f"~${book.name}")
+    lock.touch()
+    with pytest.raises(xlmodel.InputError, match="is open"):
+        xlmodel.refit(book)
+    lock.unlink()
+    office.set_cells(book, {"format_version": 99})
+    with pytest.raises(xlmodel.InputError, match="Upgrade xlmodel"):
+        xlmodel.refit(book)
+
+
+def test_a_blank_template_can_be_filled_in(tmp_path):
+    path = tmp_path / "blank.xlsx"
+    xlmodel.new(path)
+    shown = office.values(path)
+    assert not [place for place, cell in shown.items() if str(cell).startswith("#")]
+    assert office.named(path, "master_check") == "Refit needed"
+    # Newest first, as many companies print them, and ending well before the template's own outlook begins.
+    rows = company.FILINGS[24:0:-1]
+    cells = {("filings", row, column): cell for row, cells in enumerate(rows, 1) for column, cell in enumerate(cells)}
+    office.set_cells(path, cells | company.MARKET | company.ACCOUNTS)
+    expected = xlmodel.value(Grid("filings", company.FILINGS[:25]), **company.MARKET, **company.ACCOUNTS)
+    assert xlmodel.refit(path).per_share == pytest.approx(expected.per_share, rel=1e-9)
+    assert office.named(path, "master_check") == "OK"
+    assert office.named(path, "outlook_years")[0][0] == 2020
