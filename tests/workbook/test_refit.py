@@ -32,7 +32,8 @@ def test_a_new_quarter_gives_the_same_as_a_new_valuation(book):
     expected = afresh(wacc=0.08).to_dict()
     assert office.named(book, "value_per_share") == result.per_share
     assert result.per_share == pytest.approx(expected["valuation"]["per_share"], rel=1e-9)
-    assert result.to_dict()["months"][14] == pytest.approx(expected["months"][14], rel=1e-9)
+    flows = [[month["fcf"] for month in one["months"]] for one in (result.to_dict(), expected)]
+    assert flows[0] == pytest.approx(flows[1], rel=1e-9)
     assert office.named(book, "master_check") == "OK"
     assert office.named(book, "analysis_status") == "Up to date"
 

@@ -1,5 +1,7 @@
 """`xlmodel.new` and `xlmodel.refit`: workbooks on disk."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from xlmodel.analysis.report import appraise
@@ -13,7 +15,7 @@ from xlmodel.workbook.draft import Draft
 from xlmodel.workbook.output import check_output, save_new
 from xlmodel.workbook.valuation import layout
 from xlmodel.workbook.valuation.refit import refit as refit_valuation
-from xlmodel.workbook.xlsx import save
+from xlmodel.workbook.xlsx import FileBook, save
 
 
 def new(path: FilePath, *, example: bool = False, overwrite: bool = False) -> None:
@@ -33,18 +35,24 @@ def refit(path: FilePath) -> Result:
 
     Raises `InputError` with every problem found, and the file is then as it was.
     """
+    with patching(path) as (book, _):
+        report, overrides = refit_valuation(book)
+    return Result(report, book, lambda: overrides)
+
+
+@contextmanager
+def patching(path: FilePath) -> Iterator[tuple[FileBook, str]]:
+    """One of our workbooks and its kind. What is written to it is saved over the file, unless anything goes wrong."""
     before = _stamp(Path(path))
     opened = open_book(path)
     if opened is None:
         remedy = "Make one with xlmodel new, or with xlmodel value FILINGS -o BOOK.xlsx."
-        raise refusal(str(path), "This is not an xlmodel workbook.", remedy)
-    book, _ = opened
-    report, overrides = refit_valuation(book)
-    data = book.to_bytes()
+        raise refusal(str(path), "This is not an xlmodel workbook." if before else "There is no such file.", remedy)
+    yield opened
+    data = opened[0].to_bytes()
     if _stamp(Path(path)) != before:
-        raise refusal(str(path), "The file was saved again during the refit, and is left as it is.", "Refit once more.")
+        raise refusal(str(path), "The file was saved again meanwhile, and is left as it is.", "Try once more.")
     save(path, data, replace=True)
-    return Result(report, book, lambda: overrides)
 
 
 def _stamp(file: Path) -> tuple[int, int] | None:

@@ -109,16 +109,17 @@ def fit_arpu(model: str, history: ArpuHistory, last: int) -> ArpuForecast:
 
 
 def unit_root_p_value(history: ArpuHistory) -> float:
-    """The augmented Dickey-Fuller test about a linear trend. 1 where there is too little to reject a random walk.
+    """The Dickey-Fuller test about a linear trend. 1 where there is too little to reject a random walk.
 
-    It takes one value a period. Imputed months repeat within a period, and the test mistakes those steps for dynamics.
+    It takes one value a period and no lags, which gives the paper's statistics. Imputed months repeat within a period,
+    and lagged differences would mistake those steps for dynamics.
     """
     from statsmodels.tsa.stattools import adfuller
 
     series = history.arpu
     if len(series) < MIN_ADF_PERIODS or np.ptp(series) <= 1e-9 * series.max():
         return 1.0
-    return float(adfuller(series, int((len(series) - 1) ** (1 / 3)), "ct", "BIC", result_object=True).pvalue)
+    return float(adfuller(series, 0, "ct", autolag=None, result_object=True).pvalue)
 
 
 def seasonal_factors(history: ArpuHistory) -> Floats:

@@ -18,6 +18,7 @@ from xlmodel.finance import (
     fitted_lines,
     revenue_lines,
     setting_lines,
+    source_lines,
     value_lines,
 )
 from xlmodel.finance.arpu import ArpuForecast, forecast_arpu
@@ -40,6 +41,7 @@ SCHEDULES = (
     *cash_lines.SCHEDULES,
     *value_lines.SCHEDULES,
     *comparison_lines.SCHEDULES,
+    *source_lines.SCHEDULES,
 )
 LINES = tuple(line for schedule in SCHEDULES for line in schedule.lines)
 STANDARD_YEARS = 50
@@ -85,7 +87,7 @@ class Valuation:
 
         A setting or a figure takes one value for each case, a monthly line an array of (months, cases).
         """
-        inputs = _inputs(self.forecast, self.settings)
+        inputs = _inputs(self.forecast.values, self.settings)
         for key, change in changes.items():
             cases = np.atleast_1d(change)
             inputs[word_key(key) if cases.dtype.kind == "U" else key] = cases
@@ -103,8 +105,13 @@ def make_forecast(fit: CustomerFit, months: int) -> Forecast:
     return Forecast(fit, months, projection, arpu, values)
 
 
+def run_lines(fitted: Values, settings: Settings) -> Values:
+    """Every line, from the values of `fitted_lines`, whether of a fit or read from a workbook."""
+    return evaluate(LINES, _inputs(fitted, settings), len(fitted[fitted_lines.calendar_year.key]))
+
+
 def value_forecast(forecast: Forecast, settings: Settings) -> Valuation:
-    values = evaluate(LINES, _inputs(forecast, settings), forecast.months)
+    values = run_lines(forecast.values, settings)
     no_arpu = ("arpu",) if math.isnan(forecast.arpu.level) else ()
     return Valuation(forecast, settings, values, (*_needed(values), *no_arpu))
 
@@ -154,11 +161,12 @@ def _needed(values: Values) -> list[str]:
     return [key for key, condition in setting_lines.NEEDED.items() if compute(condition, values, {})[0]]
 
 
-def _inputs(forecast: Forecast, settings: Settings) -> Values:
+def _inputs(fitted: Values, settings: Settings) -> Values:
     inputs = _setting_values(settings)
     inputs[setting_lines.settings_faults.key] = np.array([float(len(_needed(inputs)))])
-    years = outlook_years(settings, forecast.projection.first // 12, forecast.months)
+    calendar = fitted[fitted_lines.calendar_year.key]
+    years = outlook_years(settings, int(calendar[0, 0]), len(calendar))
     inputs[setting_lines.outlook_years.key] = np.array(years, dtype=float)[:, None]
     for setting in OUTLOOK.settings:
         inputs[setting.key] = np.array([[(settings[setting.key] or {}).get(year, math.nan)] for year in years])
-    return inputs | forecast.values
+    return inputs | fitted

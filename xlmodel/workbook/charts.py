@@ -64,7 +64,7 @@ def xy_chart(
     chart.x_axis.number_format = x_format
     if x_title:
         chart.x_axis.title = _title(x_title, 8, bold=False)
-    return _place(sheet, box, chart, title, y_format, len(series) > 1)
+    return place(sheet, box, chart, title, y_format, len(series) > 1)
 
 
 def bar_chart(
@@ -87,7 +87,7 @@ def bar_chart(
         chart.series.append(drawn)
     if horizontal:
         chart.x_axis.scaling.orientation, chart.y_axis.crosses = "maxMin", "max"
-    return _place(sheet, box, chart, title, y_format, len(series) > 1 and all(one.colour for one in series))
+    return place(sheet, box, chart, title, y_format, len(series) > 1 and all(one.colour for one in series))
 
 
 def _letters(size: int, bold: bool = False) -> CharacterProperties:
@@ -99,7 +99,8 @@ def _title(text: str, size: int, bold: bool) -> Title:
     return Title(Text(rich=RichText(p=[Paragraph(r=[run])])), overlay=False)
 
 
-def _place(sheet: Sheet, box: Area, chart: Any, title: str, y_format: str, legend: bool) -> Any:
+def place(sheet: Sheet, box: Area, chart: Any, title: str, y_format: str, legend: bool) -> Any:
+    """Give any openpyxl chart the house style and put it over the box."""
     small = RichText(p=[Paragraph(ParagraphProperties(defRPr=_letters(8)), endParaRPr=_letters(8), r=[])])
     faint = GraphicalProperties(ln=LineProperties(w=_POINT // 2, solidFill="E3E3E3"))
     chart.title, chart.varyColors, chart.roundedCorners = _title(title, 10, bold=True), False, False

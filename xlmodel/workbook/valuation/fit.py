@@ -117,18 +117,13 @@ def _average_miss(reported: Floats, fitted: Floats) -> Cell:
 
 
 def _estimate_rows(fit: CustomerFit) -> Rows:
-    estimates = {(process, key): one for process in _PROCESSES for key, one in getattr(fit, process).items()}
-    ordered = {name: estimates[name] for name in _NAMED} | estimates
-    return [
-        [
-            f"{_PROCESSES[process]}: {one.label}",
-            f"{process}_{key}",
-            one.estimate,
-            one.std_error,
-            one.note and f" {one.note}",
-        ]
-        for (process, key), one in ordered.items()
-    ]
+    """A model that lacks one of the named parameters leaves its row blank."""
+    rows: dict[tuple[str, str], list[Cell]] = {name: [] for name in _NAMED}
+    for process, title in _PROCESSES.items():
+        for key, one in getattr(fit, process).items():
+            note = one.note and f" {one.note}"
+            rows[process, key] = [f"{title}: {one.label}", f"{process}_{key}", one.estimate, one.std_error, note]
+    return [*rows.values()]
 
 
 def _arpu_rows(fit: CustomerFit) -> Rows:

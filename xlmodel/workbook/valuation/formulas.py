@@ -9,6 +9,7 @@ from xlmodel.finance import (
     fitted_lines,
     revenue_lines,
     setting_lines,
+    source_lines,
 )
 from xlmodel.finance.formula import Expr, Ref, Term, as_expr, to_excel
 from xlmodel.finance.line import Line, Schedule
@@ -49,7 +50,14 @@ REVENUE = MonthlySheet("Revenue", "Average customers times ARPU, month by month.
 CASH_FLOW = MonthlySheet(
     "FCF",
     "From revenue to free cash flow, month by month.",
-    (cash_lines.RATES, cash_lines.SAC, *cash_lines.STATEMENT, cash_lines.BALANCES, cash_lines.DISCOUNTING),
+    (
+        cash_lines.RATES,
+        cash_lines.SAC,
+        *cash_lines.STATEMENT,
+        cash_lines.BALANCES,
+        cash_lines.DISCOUNTING,
+        source_lines.MONTHLY,
+    ),
 )
 MONTHLY_SHEETS = (FORECAST, CUSTOMERS, REVENUE, CASH_FLOW)
 
