@@ -1,0 +1,147 @@
+"""The tenure model from Python."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from xlmodel.api.cases import FilePath, open_book
+from xlmodel.api.plain import plain
+from xlmodel.api.tenure_printing import tenure_text
+from xlmodel.api.tenure_scores import score_frame, write_scores
+from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.record_table import Source
+from xlmodel.inputs.records import read_records
+from xlmodel.inputs.settings import Given, from_keywords
+from xlmodel.inputs.tenure_options import read_options
+from xlmodel.tenure import tables
+from xlmodel.tenure.cautions import cautions
+from xlmodel.tenure.fit import TenureFit, fit_records
+from xlmodel.workbook.book import Book
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def fit_tenure(records: "Source | None" = None, **settings: Any) -> "TenureResult":
+    """Fit the models of Schweidel, Fader and Bradlow (2008) to customer records, and tabulate the best by BIC.
+
+    `records` is a CSV file, a sheet, a tenure workbook or a DataFrame. Where the settings hold a model's parameters,
+    that model is evaluated and nothing is fitted, so the records may be left out. Raises `InputError`.
+    """
+    return tenure_from(records, from_keywords(settings))
+
+
+def tenure_from(source: "Source | None", given: Sequence[Given]) -> "TenureResult":
+    """What is given beside a tenure workbook overrides the settings in it."""
+    opened = None if source is None else open_book(source)
+    if opened is None:
+        options = read_options(given)
+        return TenureResult(fit_records(None if source is None else read_records(source, options), options))
+
+    from xlmodel.workbook.tenure.layout import read_inputs
+    from xlmodel.workbook.tenure.refit import fit_inputs
+
+    book, kind = opened
+    if kind != "tenure":
+        raise refusal(book.name, f"This is a {kind} workbook.", "Use xlmodel value, or xlmodel refit.")
+    records, own = read_inputs(book)
+    return TenureResult(fit_inputs(records, [*own, *given]), book)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TenureResult:
+    """Durations are in months, and values in the units of `margin`."""
+
+    fit: TenureFit
+    book: Book | None = None  # The workbook from which the inputs were read.
+
+    @cached_property
+    def warnings(self) -> tuple[str, ...]:
+        return cautions(self.fit)
+
+    @property
+    def table(self) -> "DataFrame":
+        """ET and DEV by month of sign-up, with 95% intervals, and with and without the correlation."""
+        return _frame(tables.by_signup_month(self.fit), "month")
+
+    @property
+    def prospects(self) -> "DataFrame":
+        """What a prospect who has not signed up yet is worth, by the months waited."""
+        return _frame(tables.by_months_waited(self.fit), "months_waited")
+
+    @property
+    def models(self) -> "DataFrame":
+        """All that were fitted, best BIC first."""
+        return _frame(tables.models(self.fit))
+
+    def parameters(self, rank: int = 0) -> "DataFrame":
+        """The estimates and standard errors of the chosen model, or of another row of `models`."""
+        model = self.fit.ranking[rank].model if rank else self.fit.model
+        return _frame(tables.parameters(self.fit, model), "class", "parameter")
+
+    def hazards(self, process: str = "retention") -> "DataFrame":
+        """Monthly hazards of `acquisition` or `retention`: in each half of the records, and as modelled."""
+        return _frame(tables.hazards(self.fit)[process], "month")
+
+    @property
+    def joint_table(self) -> "DataFrame":
+        """Those who signed up, by wait and tenure: the shares observed and predicted."""
+        return _frame(tables.joint(self.fit), "wait", "tenure")
+
+    def scores(self) -> "DataFrame":
+        """For each row of the records: the chance of signing up, and the remaining tenure and value."""
+        return score_frame(self.fit)
+
+    def scores_to_csv(self, path: FilePath, *, overwrite: bool = False) -> None:
+        write_scores(self.fit, Path(path), overwrite)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `xlmodel tenure --json` prints. An infinite or missing figure is None."""
+        fit, form = self.fit, self.fit.model.form
+        by_month, goodness = tables.by_signup_month(fit), fit.goodness
+        classes = [by_month.pop(f"class_{number + 1}") for number in range(form.classes)]
+        models = [
+            row | {"parameters": _rows(tables.parameters(fit, fitted.model))}
+            for row, fitted in zip(_rows(tables.models(fit)), fit.ranking, strict=True)
+        ]
+        document = {
+            "chosen": {"baseline": form.baseline, "classes": form.classes, "correlated": form.correlated},
+            "retention_only": form.acquisition is None,
+            "parameters": _rows(tables.parameters(fit, fit.model)),
+            "models": models,
+            **by_month,
+            "expected_tenure_is_infinite": math.isinf(by_month["expected_tenure"][0]),
+            "class_shares": classes,
+            **tables.headlines(fit),
+            "prospects": tables.by_months_waited(fit),
+            "omega_range": _rows(tables.omega(fit)),
+            "hazards": goodness and tables.hazards(fit),
+            "joint_table": _rows(tables.joint(fit)),
+            "records": fit.records and fit.records.tally,
+            "warnings": list(self.warnings),
+        }
+        return plain(document)
+
+    def to_excel(self, path: FilePath, *, overwrite: bool = False) -> None:
+        """Write a new workbook. It holds the records as counts, and so no customer's identity."""
+        from xlmodel.workbook.output import save_new
+        from xlmodel.workbook.tenure.assumptions import sources_in
+        from xlmodel.workbook.tenure.layout import new_workbook
+
+        save_new(new_workbook(self.fit, sources_in(self.book) if self.book else {}), path, overwrite)
+
+    def __repr__(self) -> str:
+        return tenure_text(self.fit, self.warnings)
+
+
+def _frame(table: tables.Table, *index: str) -> "DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(table).set_index(list(index)) if index else pd.DataFrame(table)
+
+
+def _rows(table: tables.Table) -> list[dict[str, Any]]:
+    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]

@@ -1,0 +1,40 @@
+"""`xlmodel tenure`."""
+
+import argparse
+import sys
+
+from xlmodel.cli import options
+
+
+def declare(commands: options.Commands) -> None:
+    summary = "find tenure and lifetime value from a company's own customer records"
+    command = commands.add_parser("tenure", help=summary, description=summary)
+    command.add_argument(
+        "input",
+        metavar="INPUT",
+        nargs="?",
+        help="records: a CSV, a plain sheet or an xlmodel workbook; not needed for typed-in parameters",
+    )
+    command.add_argument("--assumptions", metavar="FILE.toml", help="settings, one to a line")
+    options.add_settings(command)
+    command.add_argument("--scores", metavar="FILE.csv", help="write a score for each record")
+    options.add_output(command)
+    command.set_defaults(run=_tenure)
+
+
+def _tenure(arguments: argparse.Namespace) -> None:
+    from xlmodel.api.tenure import tenure_from
+    from xlmodel.inputs.settings import from_toml
+
+    if arguments.output:
+        from xlmodel.workbook.output import check_output
+
+        check_output(arguments.output, arguments.force)
+    given = [*(from_toml(arguments.assumptions) if arguments.assumptions else ()), *options.given(arguments)]
+    result = tenure_from(arguments.input, given)
+    if arguments.scores:
+        result.scores_to_csv(arguments.scores, overwrite=arguments.force)
+        print(f"Wrote {arguments.scores}", file=sys.stderr)
+    if arguments.output:
+        result.to_excel(arguments.output, overwrite=arguments.force)
+    options.show(result, arguments, arguments.output)

@@ -1,0 +1,1 @@
+"""The tenure workbook: one module for each sheet, and its refit."""

@@ -1,0 +1,53 @@
+"""The one refit of a tenure workbook: read named blocks, compute, write named blocks."""
+
+from collections.abc import Sequence
+
+from xlmodel.inputs.grid import Grid
+from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.records import read_records
+from xlmodel.inputs.settings import Given
+from xlmodel.inputs.tenure_options import read_options
+from xlmodel.inputs.tenure_settings import TABLE_MONTHS
+from xlmodel.tenure.fit import TenureFit, fit_records
+from xlmodel.tenure.outlook import SIGNUP_MONTHS
+from xlmodel.workbook.book import Book
+from xlmodel.workbook.record import copy_of, read_copy
+from xlmodel.workbook.tenure import data, layout
+from xlmodel.workbook.tenure.workings import MONTHS_AFTER
+
+# Blocks whose rows or columns stand for fixed months, with their heights and widths.
+_SHAPES = {
+    "signups": (len(SIGNUP_MONTHS), 2),
+    "discount_factors": (1, MONTHS_AFTER),
+    "twin_tenure": (TABLE_MONTHS, 1),
+    "tenures": (TABLE_MONTHS, 6),
+    "waiting": (TABLE_MONTHS, 2),
+    "margin_by_month": (TABLE_MONTHS, 1),
+}
+
+
+def fit_inputs(records: Grid, given: Sequence[Given]) -> TenureFit:
+    """A table that is only a header leaves the typed-in parameters to stand alone."""
+    options = read_options(given)
+    alone = options.typed and not data.holds_records(records)
+    return fit_records(None if alone else read_records(records, options), options)
+
+
+def refit(book: Book) -> TenureFit:
+    """Nothing is written unless all went well. The inputs are left as they are."""
+    records, given = layout.read_inputs(book)
+    settings = book.read("fit_settings")
+    shapes = _SHAPES | {"fit_settings": (len(settings.rows), len(read_copy(book, "fit_settings").rows[0]))}
+    for name, shape in shapes.items():
+        grid = book.read(name)
+        if (len(grid.rows), len(grid.rows[0])) != shape:
+            raise refusal(
+                grid.place(0, 0),
+                "Rows or columns have been inserted into this table, or deleted, so a refit would misplace its values.",
+                "Undo that, or move to a new workbook with: xlmodel tenure OLD.xlsx -o NEW.xlsx",
+            )
+    fit = fit_inputs(records, given)
+    book.write(
+        layout.blocks(fit) | copy_of("fit_settings", settings.rows) | data.copy_blocks(records.rows, fit.records)
+    )
+    return fit
