@@ -52,6 +52,7 @@ MISTAKES = {
     "counts change unit": (table("churn_pct", end=END * np.where(FROM_2022Q3, 1000, 1)), ["2022Q3", "one unit"]),
     "zero for blank": (table("end", end=changed(END, 11, 0)), ["filings!B13", "blank"]),
     "churn as a fraction": (table("end", churn_pct=CHURN / 100), ["fraction", "multiply"]),
+    "one churn as a fraction": (table("end", churn_pct=changed(CHURN, 3, 0.0156)), ["filings!C5", "fraction"]),
     "churn on another basis": (
         table("end", add=[*ADD[:6].tolist(), *[None] * 6], churn_pct=3 * CHURN),
         ["churn_basis = quarterly_average"],
@@ -100,3 +101,13 @@ def test_years_that_do_not_match_their_quarters_point_to_the_fiscal_year():
     ]
     assert all("fiscal_year_end" in problem for problem in problems(quarters + years))
     assert len(read(quarters + years, fiscal_year_end=6).filings.labels) == 12
+
+
+def test_a_slipped_decimal_point_in_churn_is_a_warning():
+    for row in (5, 11):
+        (warning,) = read(table("end", churn_pct=changed(CHURN, row, 16.1))).warnings
+        assert f"Churn in {LABELS[row]} is far" in warning
+
+
+def test_a_price_that_falls_fast_is_accepted():
+    assert read(table(revenue=REVENUE * np.linspace(1, 0.05, 12))).filings.revenue[0] == REVENUE[0]

@@ -17,6 +17,7 @@ BY_MONTH = "acquired,Jan-23,Feb-23,Mar-23\nJan-23,400,300,260\nFeb-23,,500,350\n
 IN_COUNTS = {
     "by age": BY_AGE,
     "by age, turned": turned(grid(BY_AGE).rows),
+    "columns in any order": "M2,M0,cohort,M1\n260,400,2023-01,300\n,500,2023-02,350\n,200,2023-03,",
     "by calendar month": BY_MONTH,
     "by calendar month, turned": turned(grid(BY_MONTH).rows),
     "pivot table": "Retention\n\nCohort,M0,M1,M2\n2023-03,200,0,0\n2023-02,500,350,0\n"

@@ -133,3 +133,9 @@ def test_reported_churn_gives_the_losses_that_a_real_firm_disclosed(shared_data)
     errors = np.abs(read(rows).filings.loss / read(filings).filings.loss - 1)
     assert np.isfinite(errors).sum() == 40
     assert np.nanmedian(errors) < 0.01
+
+
+def test_rounding_in_the_early_years_alone_trips_nothing():
+    rows = [["period", "add", "loss", "end"], ["2020Q4", None, None, 1000], ["2021Q1", 400, 100, 1200]]
+    rows += [["2021Q2", 300, 200, 1500], ["2021Q3", 412, 133, 1779], ["2021Q4", 398, 161, 2016]]
+    assert read(rows).filings.end[2] == 1500

@@ -69,6 +69,7 @@ LABEL_MEANINGS = {
         "Subscribers y/y %", "Free trials", "Adjusted EBITDA", "Net revenue retention", "Revenue churn", "Period end",
         "Sales and marketing", "Accounts receivable", "Subscriber-related expenses", "Gain on sale", "Market share",
         "Cost per gross add", "Cash, end of period", "Additions to property and equipment", "Housing starts",
+        "Annual recurring revenue", "LTM revenue", "Revenue / subscriber", "Subscriber revenue per month",
     ],
 }  # fmt: skip
 
@@ -266,3 +267,26 @@ def test_a_full_year_under_the_date_of_its_last_quarter():
     rows = table(periods=ENDS)
     rows.insert(5, [ENDS[3], *(int(n) for n in (sum(ADD[:4]), sum(LOSS[:4]), END[3], sum(REVENUE[:4])))])
     assert_true_figures(read(rows).filings)
+
+
+def test_one_month_typed_below_labelled_quarters():
+    for typed in (date(2023, 12, 1), date(2023, 10, 1), "Dec-23"):
+        assert_true_figures(read(table(periods=[*LABELS[:11], typed])).filings)
+
+
+def test_customers_who_come_back_join_the_new_ones():
+    lines = {"New customers": ADD - 200, "Reactivations": [200] * 12}
+    assert_true_figures(read(table("loss", "end", "revenue", **lines)).filings)
+
+
+def test_flows_that_are_given_only_by_year():
+    quarters = table("end", "revenue", add=[None] * 12, churn_pct=[None] * 12)
+    filings = read([*quarters, ["FY2022", None, None, int(ADD[4:8].sum())], ["FY2023", None, None, None, 1.6]]).filings
+    assert (filings.labels[4], filings.loss[4], filings.revenue[4]) == ("2022", LOSS[4:8].sum(), REVENUE[4:8].sum())
+    np.testing.assert_allclose(filings.churn[5:], [0.016] * 4)
+
+
+def test_a_last_quarter_of_14_weeks_is_pointed_out():
+    days = PERIODS["13-week quarters"]
+    (warning,) = read(table(periods=[*days[:11], days[11] + timedelta(7)])).warnings
+    assert "14 weeks" in warning

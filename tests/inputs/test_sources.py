@@ -48,6 +48,12 @@ def test_semicolons_with_decimal_commas(tmp_path):
     assert (found.end.tolist(), found.disclosed["churn_pct"].tolist()) == ([2080.86, 2330], [0.31, 0.7])
 
 
+def test_thousands_commas_without_quotes(tmp_path):
+    (tmp_path / "f.csv").write_text("period,end,revenue\n2021Q1,987,950\n2021Q2,1,034,970")
+    with pytest.raises(InputError, match="row 3, column 4: This row has more figures"):
+        filings(tmp_path / "f.csv")
+
+
 FRAME = pd.DataFrame(TRUTH, index=pd.PeriodIndex(LABELS, freq="Q"))
 FRAMES = {
     "periods": FRAME,
@@ -103,6 +109,7 @@ def test_a_formula_with_no_saved_result_is_not_a_blank(tmp_path):
         ("absent.csv", None, "no such file"),
         ("a.xlsx", b"period,end", "not an .xlsx"),
         ("a.xls", b"\xd0\xcf\x11\xe0" + bytes(600), "save it as .xlsx"),
+        ("a.csv", b"period,end\n", "holds no filings"),
         ("a.csv", bytes(range(256)), "neither text"),
         ("a.csv", b'period,end\n"2021Q1' + b",1\n" * 70_000, "quotation mark"),
         ("a.csv", b"2021Q1,1\n" * (limits.TABLE_ROWS + 2), "limited to 5,000 rows"),

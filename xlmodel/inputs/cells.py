@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from datetime import date
+from itertools import islice
 
-from xlmodel.inputs.grid import UNCALCULATED, Cell, CellError
+from xlmodel.inputs.grid import UNCALCULATED, Cell, CellError, Grid
 from xlmodel.inputs.problems import Unreadable
 
 FLAGS = {
@@ -63,3 +64,9 @@ def quoted(cell: Cell) -> str:
     """The cell as a message quotes it."""
     text = " ".join(cell.split()) if isinstance(cell, str) else text_of(cell)
     return f'"{text}"' if len(text) <= 70 else f'"{text[:67]}..."'
+
+
+def has_figures(grid: Grid) -> bool:
+    """False for a table that holds no more than its header."""
+    filled = (row for row in grid.rows if not all(map(is_blank, row)))
+    return len(list(islice(filled, 2))) == 2

@@ -88,6 +88,14 @@ def _check_rates(filings: Filings, entries: Sequence[Entry], findings: Findings)
             f"Churn of about {figure_text(np.nanmedian(churn_pct))}% is read as a monthly rate, which is very high. "
             "If it is quarterly or annual, set churn_basis."
         )
+    rows = np.flatnonzero((monthly > 0) & (monthly < 1))
+    steps = np.diff(np.log(monthly[rows]))
+    # A slipped decimal point stands out from the period on each side, or from the one before the last.
+    if spikes := rows[1:][(np.abs(steps) > np.log(5)) & (np.r_[-steps[1:], steps[-1:]] * steps > 1)].tolist():
+        findings.warnings.append(
+            f"Churn in {listing(filings.labels[row] for row in spikes)} is far from that of the periods beside it. "
+            "Check the decimal point and the basis."
+        )
 
 
 def _check_churn_basis(

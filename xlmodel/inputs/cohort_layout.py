@@ -51,7 +51,7 @@ def crossings(grid: Grid) -> list[Crossing]:
     """Each way in which the grid can be read. A table by calendar period has two."""
     views = views_of(grid)
     if long := _long(views[0]):
-        return [long]
+        return [long] if long.cells else []
     found = [crossing for view in views if (crossing := _wide(view))]
     by_age = [crossing for crossing in found if crossing.by_age]
     # Cohorts that are only numbered look like ages too, and then they run down.
@@ -61,13 +61,17 @@ def crossings(grid: Grid) -> list[Crossing]:
 def _wide(view: View) -> Crossing | None:
     for top, header in enumerate(view.rows[:30]):
         if len(columns := _steps(header)) < 2:
+            if sum(map(is_number, header)) > 1:
+                return None
             continue
-        body = [row for row in range(top + 1, len(view.rows)) if any(map(is_number, view.rows[row][1:]))]
-        before = [c for c in range(columns[0]) if any(not is_blank(view.rows[row][c]) for row in body)]
-        if not before:
-            continue
-        size = next((c for c in reversed(before[1:]) if has(_SIZE, words_of(header[c]))), None)
-        names = max((c for c in before if c != size), key=lambda c: sum(is_period(view.rows[row][c]) for row in body))
+        body = [row for row in range(top + 1, len(view.rows)) if any(map(is_number, view.rows[row]))]
+        others = [c for c in range(len(header)) if c not in columns and any(view.rows[row][c] for row in body)]
+        if not others:
+            return None
+        names = max(
+            others, key=lambda c: (not is_number(view.rows[body[0]][c]) and is_period(view.rows[body[0]][c]), -c)
+        )
+        size = next((c for c in others if c != names and has(_SIZE, words_of(header[c]))), None)
         return Crossing(
             cohorts=[view.rows[row][names] for row in body],
             steps=[header[column] for column in columns],
@@ -78,7 +82,9 @@ def _wide(view: View) -> Crossing | None:
                 if view.rows[row][column] is not None
             },
             sizes={i: (view.rows[row][size], view.place(row, size)) for i, row in enumerate(body) if size is not None},
-            caption=" ".join(text_of(cell) for row in [header[: columns[0]], *view.rows[:top]] for cell in row),
+            caption=" ".join(
+                text_of(cell) for row in [[header[c] for c in others if c != size], *view.rows[:top]] for cell in row
+            ),
             unread=[
                 text_of(cell)
                 for column, cell in enumerate(header)
@@ -89,14 +95,14 @@ def _wide(view: View) -> Crossing | None:
 
 
 def _steps(header: Sequence[Cell]) -> list[int]:
-    """The columns headed by rising ages, or else by periods."""
-    # Counts can pass for ages, years or Excel's day numbers, but then the row starts with an age or period of its own.
-    if is_period(header[0]) or age_of(header[0]) is not None:
+    """The columns headed by ages, or else by periods."""
+    ages = {column: age for column, cell in enumerate(header) if (age := age_of(cell)) is not None}
+    if len(ages) > 1:
+        return list(ages) if len(set(ages.values())) == len(ages) and not is_period(header[0]) else []
+    # Counts can pass for years or Excel's day numbers, but then the row starts with an age or period of its own.
+    if ages or is_period(header[0]):
         return []
-    ages = {column: age for column, cell in enumerate(header) if column and (age := age_of(cell)) is not None}
-    if len(ages) > 1 and list(ages.values()) == sorted(set(ages.values())):
-        return list(ages)
-    return [column for column, cell in enumerate(header) if column and is_period(cell)]
+    return [column for column, cell in enumerate(header) if is_period(cell)]
 
 
 def _long(view: View) -> Crossing | None:

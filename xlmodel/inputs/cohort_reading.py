@@ -3,13 +3,13 @@
 import numpy as np
 
 from xlmodel.inputs import limits
+from xlmodel.inputs.cells import has_figures
 from xlmodel.inputs.cohort_layout import FORMS, crossings
 from xlmodel.inputs.cohort_records import count_records, record_columns
 from xlmodel.inputs.cohort_survivors import read_crossing
 from xlmodel.inputs.cohorts import CohortTable
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.grid import Grid
-from xlmodel.inputs.layout import has_figures
 from xlmodel.inputs.problems import Findings, refusal
 from xlmodel.inputs.setting import Settings
 
@@ -32,6 +32,8 @@ def read_cohorts(grid: Grid, settings: Settings, findings: Findings, last_filing
         table, own = min(readings, key=lambda reading: len(reading[1].problems))
         findings.problems.extend(own.problems)
         findings.warnings.extend(own.warnings)
+    if table and table.ages.max(initial=0) > 12 * limits.HISTORY_YEARS:
+        findings.fault(grid.source, f"The ages run past the limit of {limits.HISTORY_YEARS} years.", FORMS)
     if findings.problems:
         return None
     table = table and _within_limits(table, findings)
@@ -49,7 +51,7 @@ def _within_limits(table: CohortTable, findings: Findings) -> CohortTable | None
     seen = ~np.isnan(table.survivors[rows])
     if seen.sum(axis=1).max(initial=0) < 2:
         return None
-    ages = np.flatnonzero(seen.any(axis=0))
+    ages = np.flatnonzero(seen.any(axis=0) | (table.ages == 0))
     if len(ages) > limits.COHORT_AGES:
         early = limits.COHORT_AGES // 2
         ages = ages[np.r_[:early, np.linspace(early, len(ages) - 1, limits.COHORT_AGES - early).round().astype(int)]]

@@ -6,8 +6,8 @@ import numpy as np
 
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.grid import Cell, Rows
-from xlmodel.inputs.months import month_label
 from xlmodel.inputs.numbers import tidy
+from xlmodel.inputs.periods import exact_labels, range_label
 
 # Heads a table whose ages count from the last month of each cohort.
 FROM_PERIOD_END = "cohort (months after its end)"
@@ -35,10 +35,9 @@ class CohortTable:
         """A header of ages, then a row for each cohort. It reads back to the same table, and identifies nobody."""
         corner = FROM_PERIOD_END if self.from_period_end else "cohort"
         rows: list[list[Cell]] = [[corner, *(f"month {age}" for age in self.ages)]]
-        labels = self.labels
+        labels = list(self.labels)
         if self.first is not None and self.last is not None:
-            spans = zip(self.first.tolist(), self.last.tolist(), strict=True)
-            labels = tuple(" to ".join(map(month_label, sorted({first, last}))) for first, last in spans)
+            labels = exact_labels(list(map(range_label, self.first.tolist(), self.last.tolist())))
         for label, survivors in zip(labels, self.survivors.tolist(), strict=True):
             shown = survivors if self.counted else [f"{tidy(100 * share)}%" for share in survivors]
             rows.append(

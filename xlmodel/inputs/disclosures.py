@@ -109,13 +109,19 @@ def _note_calendar(table: Table, spans: list[tuple[int, int]], settings: Setting
             f"Set fiscal_year_end = {MONTH_NAMES[MONTH_NUMBERS[year_end['month']] - 1]}, or december if the labels "
             "are calendar periods.",
         )
+    days = sorted({period.day for period in table.periods if period.day})
+    if len(days) > 2 and (days[-1] - days[-2]).days == 98:
+        findings.warnings.append(
+            "The last quarter has 14 weeks and is read as three months, so its revenue per customer is about 8% high."
+        )
+    names_month = all(day.day == 1 for day in days)
     for period, text, (first, last) in zip(table.periods[::-1], table.texts[::-1], spans[::-1], strict=True):
         reading = f"{quoted(text)} is read as {month_label(first)} to {month_label(last)}"
         if period.fiscal and settings["fiscal_year_end"] is None:
             findings.warnings.append(f"{reading}. If the fiscal year does not end in December, set fiscal_year_end.")
             return
         opens = period.day is not None and last > month_of(period.day)
-        if opens or (last > first and not period.months and not period.day and (last + 1 - year_end_of(settings)) % 3):
+        if opens or (last > first and not period.months and names_month and (last + 1 - year_end_of(settings)) % 3):
             findings.warnings.append(f"{reading}. If that is wrong, date each period by its last day.")
             return
 

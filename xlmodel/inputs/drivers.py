@@ -11,14 +11,13 @@ import numpy as np
 
 from xlmodel.inputs import limits
 from xlmodel.inputs.arrays import Flags, Floats, Ints
-from xlmodel.inputs.cells import FLAGS, is_blank, quoted, text_of
+from xlmodel.inputs.cells import FLAGS, has_figures, is_blank, quoted, text_of
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.grid import Cell, Grid, Rows
 from xlmodel.inputs.labels import has, is_note, words_of
-from xlmodel.inputs.layout import Series, Table, find_table, has_figures, read_figures
-from xlmodel.inputs.months import month_label
+from xlmodel.inputs.layout import Series, Table, find_table, read_figures
 from xlmodel.inputs.numbers import figure_text, is_number
-from xlmodel.inputs.periods import is_period, period_label
+from xlmodel.inputs.periods import exact_labels, is_period, period_label, range_label
 from xlmodel.inputs.problems import Findings
 from xlmodel.inputs.setting import Settings
 from xlmodel.inputs.spans import spans_of
@@ -69,8 +68,7 @@ class Drivers:
     def table(self) -> Rows:
         """A header, then the rows as given. It reads back to the same drivers, whatever the fiscal year."""
         rows: list[list[Cell]] = [["month", *self.given]]
-        for row, (start, end) in enumerate(zip(self.starts.tolist(), self.ends.tolist(), strict=True)):
-            label = month_label(start) if start == end else f"{month_label(start)} to {month_label(end)}"
+        for row, label in enumerate(exact_labels(list(map(range_label, self.starts.tolist(), self.ends.tolist())))):
             rows.append([label, *(None if np.isnan(c[row]) else float(c[row]) for c in self.given.values())])
         return rows
 

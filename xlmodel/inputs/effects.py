@@ -115,23 +115,34 @@ def check_arpu(filings: Filings, entries: Sequence[Entry], settings: Settings, f
         )
     elif level > USUAL_ARPU[1]:
         findings.warnings.append(f"{message}. If that is wrong, they are on different scales. {remedy}")
+    _check_steady(filings, entries, rows, arpu, findings)
 
+
+def _check_steady(filings: Filings, entries: Sequence[Entry], rows: Ints, arpu: Floats, findings: Findings) -> None:
     # The average count is too rough to judge by while customers multiply.
     settled = np.abs(np.log(_counts_at(filings, filings.last) / _counts_at(filings, filings.first - 1)))[rows] < 0.4
     rows, arpu = rows[settled], arpu[settled]
     for step, row in enumerate(rows.tolist()):
         sides = [side for side in (arpu[max(step - 3, 0) : step], arpu[step + 1 : step + 4]) if side.any()]
         ratios = [arpu[step] / np.median(side[side > 0]) for side in sides]
-        changes_scale = step > 0 and arpu[step] * arpu[step - 1] > 0 and not 0.02 < arpu[step] / arpu[step - 1] < 50
-        stands_out = len(rows) > 3 and step > 0 and ratios and (min(ratios) > 1.75 or max(ratios) < 0.45)
-        if stands_out or (changes_scale and not 0.02 < ratios[0] < 50):
+        if step == 0 or not ratios:
+            continue
+        changes_scale = all(
+            ratio and not 0.02 < ratio < 50 for ratio in (ratios[0], arpu[step] / (arpu[step - 1] or np.inf))
+        )
+        message = (
+            f"Revenue in {filings.labels[row]} comes to {figure_text(arpu[step])} a customer a month, against "
+            f"{figure_text(np.median(sides[0]))} in the periods before."
+        )
+        if changes_scale or (len(rows) > 3 and (min(ratios) > 1.75 or max(ratios) < 0.15)):
             findings.fault(
                 entries[row].place_of("revenue"),
-                f"Revenue in {filings.labels[row]} comes to {figure_text(arpu[step])} a customer a month, against "
-                f"{figure_text(np.median(sides[0]))} in the periods before.",
+                message,
                 "Check that it is not a year-to-date or full-year figure, and that units do not change; leave it "
                 f"blank if it is not known. {_IF_RIGHT}",
             )
+        elif min(ratios) > 1.4 or max(ratios) < 0.6:
+            findings.warnings.append(f"{message} Check that it is the whole period's, and no more.")
 
 
 def _counts_at(filings: Filings, months: Ints) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.derive import derive_counts, monthly_churn, period_share
 from xlmodel.inputs.grid import Cell, Rows
+from xlmodel.inputs.periods import exact_labels
 
 COLUMNS = ("add", "loss", "end", "revenue", "churn_pct", "adjustment", "net_add")
 # In percent a month. The steadiest subscription businesses lose several times this, so less is taken for a fraction.
@@ -54,7 +55,7 @@ class Filings:
         """A header, then the disclosed figures of each period. It reads back to the same filings."""
         rows: list[list[Cell]] = [["period", *COLUMNS]]
         monthly_pct = 100 * period_share(self.disclosed["churn_pct"], np.ones_like(self.first), self.churn_basis)
-        for row, label in enumerate(self.labels):
+        for row, label in enumerate(exact_labels(self.labels)):
             cells: dict[str, Cell] = {
                 name: None if np.isnan(figure := self.disclosed[name][row]) else float(figure) for name in COLUMNS
             }

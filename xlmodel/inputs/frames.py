@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from xlmodel.inputs.grid import Cell
-from xlmodel.inputs.months import month_label, month_of
+from xlmodel.inputs.months import month_of
+from xlmodel.inputs.periods import range_label
 from xlmodel.inputs.problems import refusal
 
 
@@ -29,10 +30,9 @@ def frame_rows(frame: Any, what: str) -> Iterator[list[Cell]]:
             return None
         if isinstance(value, pd.Period):
             # By its months, since a fiscal quarter prints just as a calendar quarter does.
-            first, last = month_of(value.start_time), month_of(value.end_time)
             if value.freqstr.startswith(("D", "W")):
                 return value.end_time.date()
-            return month_label(first) if first == last else f"{month_label(first)} to {month_label(last)}"
+            return range_label(month_of(value.start_time), month_of(value.end_time))
         return plain_cell(value)
 
     index = frame.index

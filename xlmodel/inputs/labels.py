@@ -45,7 +45,7 @@ _OTHER = (
     r"per|costs?|expenses?|spend|margins?|growth|yoy|qoq|y y|q q|arp[uam]|sac|cac|ltv|price|profit|income|ebitda?|tax|"
     r"deferred|unearned|marketing|receivables?|payable|cash|debt|shares?|penetration|trials?|free|promotional|"
     r"guidance|consensus|forecast|estimated?|mrr|arr|dollar|lifetime|retention|capex|assets|interest|hours|"
-    r"deposits|support|care|commissions?|check|population|market"
+    r"cumulative|ytd|ltm|ttm|(?:annual\w*|monthly) recurring|deposits|support|care|commissions?|check|population|market"
 )
 _NOT_SUBSCRIPTION = r"equipment|hardware|products?|devices?|handsets?|advertising|ads?|other|non|licens\w+|professional"
 _NEUTRAL = (
@@ -58,6 +58,7 @@ _OPENING = r"begin(?:ning)?|opening|start(?:ing)?|bop|boq|beg"
 _NET = r"change|increase|decrease|movement"
 _ADJUSTMENT = r"adjustments?|adj|reclassifications?|redefinitions?|inorganic|m a"
 _ACQUIRED = r"acquired|acquisitions?"
+_RETURNS = r"reactivat(?:ions?|ed)|win ?backs?|reconnects|resurrected|rejoin(?:s|ed)"
 _KNOWN = "|".join(
     (
         *(_CUSTOMERS, _ADDS, _LOSSES, _REVENUE, _RECURRING, _WHOLE, _NEUTRAL, _ENDING, _OPENING, _NET, _ADJUSTMENT),
@@ -69,6 +70,7 @@ _KNOWN = "|".join(
 def words_of(label: Cell) -> str:
     """A label as lower-case words: `GrossAdds_%` gives `gross adds pct`."""
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", text_of(label)).lower()
+    text = re.sub(r"/ ?(?=sub|cust|user|member|avg|average|gross|month)", " per ", text)
     text = text.replace("%", " pct ").replace("us$", "$")
     return " ".join(re.findall(r"[^\W\d_]+|\d+", text))
 
@@ -123,12 +125,16 @@ def meaning_of(label: str, heading: str = "") -> Meaning | None:
         has(_WHOLE, f"{words} {above}"),
         measure != "end" or has(_ENDING, words),
     )
-    return Meaning(measure, rank, not unknown)
+    # A company's accounts have adjustments too.
+    is_vague = measure == "adjustment" and label != measure and not has(_CUSTOMERS, words)
+    return Meaning(measure, rank, not (unknown or is_vague))
 
 
 def _measure(words: str) -> str | None:
-    """One of `MEASURES`; or `churn` or `acquired`, where only the figures can tell which of two is meant."""
-    words = re.sub(r"per (?:month|quarter|year|annum|cent)|(?:excluding|excl|ex|except|net of) .*", "", words)
+    """One of `MEASURES`; `reactivation`; or `churn` or `acquired`, which only the figures can settle."""
+    words = re.sub(r"\b(?:excluding|excl|ex|except|including|incl|net of) .*", "", words)
+    if has("churn|attrition", words):
+        words = re.sub(r"per (?:month|quarter|year|annum|cent)", "rate", words)
     if has(_OTHER, words):
         return None
     is_rate = has("pct|percent(?:age)?|rate|ratio", words)
@@ -141,12 +147,14 @@ def _measure(words: str) -> str | None:
     if has(_REVENUE, words):
         return None if has(rf"{_NOT_SUBSCRIPTION}|{_NET}|{_ADDS}|{_LOSSES}|{_ADJUSTMENT}", words) else "revenue"
     of_customers = has(_CUSTOMERS, words)
-    only_known = not re.sub(rf"\b(?:{_KNOWN}|{_ACQUIRED}|other|less|plus)\b", "", words).strip()
+    only_known = not re.sub(rf"\b(?:{_KNOWN}|{_ACQUIRED}|{_RETURNS}|other|less|plus)\b", "", words).strip()
     if has(_ADJUSTMENT, words) and (of_customers or only_known):
         return "adjustment"
-    if has(_ACQUIRED, words):
+    if has(_RETURNS, words):
+        return "reactivation" if of_customers or only_known else None
+    if has(_ACQUIRED, words) and not has("net", words):
         return "acquired" if of_customers or only_known else None
-    if has("netadds?", words) or (has("net", words) and has(f"{_ADDS}|new", words)):
+    if has("netadds?", words) or (has("net", words) and has(f"{_ADDS}|{_ACQUIRED}|new", words)):
         return "net_add"
     if has(_NET, words) or (has("net", words) and has(_LOSSES, words)):
         # "Net loss" is money, and "net subscriber losses" could have either sign.
@@ -158,7 +166,7 @@ def _measure(words: str) -> str | None:
         return (
             "loss" if of_customers or not has("loss", words) or re.fullmatch(r"loss(?: (?:in )?\w+)?", words) else None
         )
-    if has("date|reactivat\\w+|returning|paused|win ?backs?", words) or (
+    if has("date|gross|returning|paused", words) or (
         has("period|quarter|year|month", words) and is_period_heading(words)
     ):
         return None

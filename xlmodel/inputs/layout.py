@@ -40,11 +40,6 @@ class Table:
     grid: Grid
 
 
-def has_figures(grid: Grid) -> bool:
-    """False for a block that holds no more than its header."""
-    return sum(any(not is_blank(cell) for cell in row) for row in grid.rows) > 1
-
-
 def find_table(grid: Grid, is_label: Callable[[str], bool], year_end: int, findings: Findings) -> Table | None:
     """The table whose header has the most cells that pass `is_label`. None if there is no such header or no period."""
     found = []
@@ -128,6 +123,7 @@ def _table(
     if skipped:
         findings.warnings.append(f"{view.grid.source}: left out {listing(dict.fromkeys(skipped))}, which is no period.")
 
+    _check_widths(view, top, rows)
     series = []
     heading = ""
     for column in others:
@@ -150,6 +146,21 @@ def _table(
     texts = [stamps[row - top - 1].text for row in rows]
     places = [view.place(row, columns[-1]) for row in rows]
     return Table(periods, texts, places, series, view.grid)
+
+
+def _check_widths(view: View, top: int, rows: Sequence[int]) -> None:
+    """In a CSV file, 13,844 without quotes is two cells, and pushes the rest of its row along."""
+    if view.across or view.origins or view.grid.on_sheet:
+        return
+    width = max(column for column, cell in enumerate(view.rows[top], 1) if cell is not None)
+    for row in rows:
+        extra = view.rows[row][width : width + 1]
+        if extra and isinstance(extra[0], str) and re.fullmatch(r"\d+(?:\.\d+)?", extra[0]):
+            raise refusal(
+                view.place(row, width),
+                "This row has more figures than the header has labels.",
+                "Take out commas within figures, or put those figures in quotes, or label the column.",
+            )
 
 
 def _is_unit(cell: Cell) -> bool:

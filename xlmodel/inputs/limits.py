@@ -1,7 +1,7 @@
 """The stated limits on input. Past one, reading stops at once."""
 
 FILE_BYTES = 100_000_000
-UNPACKED_BYTES = 400_000_000
+UNPACKED_BYTES = 250_000_000
 SETTINGS_BYTES = 1_000_000
 COLUMNS = 2_000
 # Filings and drivers are short tables. Records have a row for each customer.

@@ -57,9 +57,10 @@ def _choose(table: Table, findings: Findings) -> dict[str, Line]:
         line = Line(series, numbers)
         measure = _settled(meaning.measure, line)
         holds_shares = line.known and all(isinstance(figure, Percent) for figure in line.known)
-        if measure == "churn_pct" or not holds_shares or meaning.rank[2]:
+        if measure == "churn_pct" or not holds_shares or series.label == measure:
             rivals[measure].append((replace(meaning, plain=meaning.plain and measure == meaning.measure), line))
 
+    returns = _returns(rivals)
     chosen = {}
     for measure, found in rivals.items():
         meaning, line = max(found, key=lambda rival: rival[0].rank)
@@ -74,9 +75,26 @@ def _choose(table: Table, findings: Findings) -> dict[str, Line]:
                 )
         if len(found) > 1 or not meaning.plain:
             findings.warnings.append(f"Read {quoted(line.series.label)} as {MEASURES[measure]}.")
-    _report_unread([series for series in table.series if series not in chosen.values()], set(chosen), findings)
+    _report_unread(
+        [series for series in table.series if series not in (*chosen.values(), returns and returns.series)],
+        set(chosen),
+        findings,
+    )
     numbers_read = read_figures(table, list(chosen.values()), findings)
-    return {measure: Line(chosen[measure], numbers) for measure, numbers in zip(chosen, numbers_read, strict=True)}
+    lines = {measure: Line(chosen[measure], numbers) for measure, numbers in zip(chosen, numbers_read, strict=True)}
+    if returns:
+        pairs = zip(lines["add"].figures, *read_figures(table, [returns.series], findings), strict=True)
+        lines["add"] = Line(chosen["add"], [None if new is None else tidy(new + (back or 0)) for new, back in pairs])
+        findings.warnings.append(f"Gross adds are {quoted(chosen['add'].label)} plus {quoted(returns.series.label)}.")
+    return lines
+
+
+def _returns(rivals: dict[str, list[tuple[Meaning, Line]]]) -> Line | None:
+    """Takes out the line of customers who came back, and gives it if the adds are only the new ones."""
+    found = rivals.pop("reactivation", [])
+    adds = [words_of(line.series.label) for _, line in rivals.get("add", [])]
+    only_new = len(adds) == 1 and has("new", adds[0]) and not has("gross", adds[0])
+    return found[0][1] if only_new and len(found) == 1 else None
 
 
 def _settled(measure: str, line: Line) -> str:
@@ -147,16 +165,18 @@ def _churn(line: Line, basis: str, findings: Findings) -> Line:
         if has(pattern, words)
     ]
     labelled = said[0] if len(said) == 1 else span
-    bare = [figure for figure in line.known if figure and not isinstance(figure, Percent)]
-    if bare and median(bare) / CHURN_MONTHS[labelled] < LEAST_CHURN:
-        typical = figure_text(bare[-1])
-        findings.fault(
-            line.series.place,
-            f"Churn looks like a fraction: here {typical} means {typical}%.",
-            f"If it is {figure_text(100 * bare[-1])}%, multiply the line by 100. Either way, a % sign on each figure "
-            "settles it.",
-        )
     percent = replace(line, figures=[tidy(100 * f) if isinstance(f, Percent) else f for f in line.figures])
+    typical = median(percent.known or [0])
+    for figure, place in zip(line.figures, line.series.places, strict=True):
+        tiny = LEAST_CHURN * CHURN_MONTHS[labelled]
+        if figure and not isinstance(figure, Percent) and figure < tiny and (typical < tiny or typical > 30 * figure):
+            findings.fault(
+                place,
+                f"Churn looks like a fraction: here {figure_text(figure)} means {figure_text(figure)}%.",
+                f"If it is {figure_text(100 * figure)}%, multiply such figures by 100. Either way, a % sign on each "
+                "settles it.",
+            )
+            break
     if labelled != span:
         findings.warnings.append(f"{quoted(line.series.label)} is {labelled} by its label, and is restated as {span}.")
     return percent.times(CHURN_MONTHS[span] / CHURN_MONTHS[labelled])

@@ -1,9 +1,11 @@
 """One period label: `Q1 2015`, `1Q15`, `FY15 Q1`, `Mar-15`, `Three months ended March 31, 2015`."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import pairwise
 
 from xlmodel.inputs.cells import check_calculated, is_blank, quoted, text_of
 from xlmodel.inputs.dates import MONTH_NUMBERS, MONTH_WORD, full_year, take_dates
@@ -113,12 +115,23 @@ def period_label(first: int, last: int, year_end: int = 12) -> str:
     """The label of a span of months, such as `2015Q1` or `FY2015H2`, which `parse_period` reads back."""
     months = last - first + 1
     year, into_year = divmod(first + 12 - year_end, 12)
-    if months == 1:
-        return month_label(first)
     if months not in (3, 6, 12) or into_year % months:
-        return f"{month_label(first)} to {month_label(last)}"
+        return range_label(first, last)
     part = {3: f"Q{into_year // 3 + 1}", 6: f"H{into_year // 6 + 1}", 12: ""}[months]
     return f"{'' if year_end == 12 else 'FY'}{year}{part}"
+
+
+def exact_labels(labels: Sequence[str]) -> list[str]:
+    """Labels that leave no length open. Among longer periods `2015-03` might close a quarter, so it is `2015M03`."""
+    months = [12 * int(label[:4]) + int(label[5:]) for label in labels if re.fullmatch(r"\d{4}-\d\d", label)]
+    if len(months) == len(labels) and all(later - earlier == 1 for earlier, later in pairwise(months)):
+        return list(labels)
+    return [re.sub(r"^(\d{4})-(\d\d)$", r"\1M\2", label) for label in labels]
+
+
+def range_label(first: int, last: int) -> str:
+    """A label that means the same under any fiscal year."""
+    return month_label(first) if first == last else f"{month_label(first)} to {month_label(last)}"
 
 
 def _read(label: str, year_end: int, day_first: bool | None) -> Period | None:
@@ -133,6 +146,8 @@ def _read(label: str, year_end: int, day_first: bool | None) -> Period | None:
     years = {full_year(digits) for digits in re.findall(r"(?<!\d)(?:\d{4}|\d\d)(?!\d)", text)}
     if _FILLER.sub("", re.sub(r"(?<!\d)(?:\d{4}|\d\d)(?!\d)", " ", text)).strip():
         return None
+    if re.fullmatch(r"\d{4} ?m\d\d?", label):
+        months = 1
     if months is None and re.search(r"fy|cy|year|annual", text):
         months = 12
 

@@ -10,7 +10,8 @@ def leeway(figures: Floats) -> Floats:
     """Half the step to which each figure of one line seems to be rounded; 0 for NaN.
 
     Firms change their precision, so each figure is judged by its own trailing zeros. But some exact figures end in
-    zeros by chance: a step counts only if three figures share it and, unless all do, it leaves two significant digits.
+    zeros by chance: a step counts only if a neighbour shares it, or three figures do and it leaves two significant
+    digits.
     """
     known = ~np.isnan(figures)
     sizes = np.abs(figures[known])
@@ -20,5 +21,6 @@ def leeway(figures: Floats) -> Floats:
         ranked = np.sort(steps[sizes > 0])
         two_digits = 10 ** (np.floor(np.log10(np.maximum(sizes, ranked[0]))) - 1)
         coarsest = np.maximum(np.minimum(two_digits, ranked[-3:][0]), ranked[0])
-        result[known] = np.minimum(steps, coarsest) / 2
+        beside = np.minimum(np.maximum(np.r_[0, steps[:-1]], np.r_[steps[1:], 0]), ranked[-1])
+        result[known] = np.minimum(steps, np.maximum(coarsest, beside)) / 2
     return result

@@ -50,7 +50,9 @@ def bounded(rows: Iterable[Sequence[Cell]], source: str, what: str) -> Rows:
         while width and row[width - 1] is None:
             width -= 1
         cells += width
-        if width > limits.COLUMNS or cells > most_cells or number > (most_rows if width else limits.RECORD_ROWS):
+        if not width and number - len(kept) > limits.TABLE_ROWS:
+            break  # Formatting alone can run on to a sheet's last row.
+        if width > limits.COLUMNS or cells > most_cells or (width and number > most_rows):
             raise refusal(
                 f"{source}, row {number + 1}",
                 f"A table of {what} is limited to {most_rows:,} rows, {limits.COLUMNS:,} columns "

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xlmodel.inputs import limits
+from xlmodel.inputs.cells import has_figures
 from xlmodel.inputs.frames import frame_rows
 from xlmodel.inputs.grid import Cell, Grid
 from xlmodel.inputs.problems import refusal
@@ -28,7 +29,13 @@ def read_grid(source: "str | PathLike[str] | DataFrame | Grid", what: str) -> Gr
     if not isinstance(source, str | PathLike):
         return Grid(what, bounded(frame_rows(source, what), what, what))
     path = Path(source)
-    data = read_bytes(path)
+    grid = _file_grid(read_bytes(path), path, what)
+    if not has_figures(grid):
+        raise refusal(path.name, f"This file holds no {what}.", "Give a header, and a row of figures or more below it.")
+    return grid
+
+
+def _file_grid(data: bytes, path: Path, what: str) -> Grid:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or path.suffix.lower() in (".xlsx", ".xlsm"):
         return read_sheet(data, path.name, what)
     text = _decode(data, path.name)

@@ -27,9 +27,11 @@ def spans_of(periods: Sequence[Period], year_end: int, sizes: Sequence[float | N
         for period in periods
     ]
     opens = day_numbers == {1} and _open_periods([month_of(day) for day in days], year_end)
+    if opens:
+        marks = [mark if period.day else period.first for period, mark in zip(periods, marks, strict=True)]
     lengths = _lengths(periods, [-mark for mark in marks] if opens else marks, sizes)
     return [
-        (mark, mark + length - 1) if opens and period.day else (mark - length + 1, mark)
+        (mark, mark + length - 1) if opens else (mark - length + 1, mark)
         for period, mark, length in zip(periods, marks, lengths, strict=True)
     ]
 
@@ -44,7 +46,7 @@ def _opens_month(period: Period, days: Sequence[date]) -> bool:
 def _open_periods(months: Sequence[int], year_end: int) -> bool:
     """Excel turns `Mar-15` into 1 March, which closes a quarter, while pandas dates that quarter 1 January."""
     spaced = [later for earlier, later in pairwise(sorted(set(months))) if later - earlier >= 3]
-    return 2 * len(spaced) >= len(set(months)) - 1 and all(month % 3 == year_end % 3 for month in spaced)
+    return 2 * len(spaced) >= len(set(months)) - 1 and all(month % 3 == year_end % 3 for month in spaced or months)
 
 
 def _lengths(periods: Sequence[Period], marks: Sequence[int], sizes: Sequence[float | None]) -> list[int]:

@@ -23,7 +23,7 @@ def fold_totals(entries: list[Entry], year_end: int, findings: Findings) -> list
     year, and the fourth quarter is what remains of it.
     """
     kept: list[Entry] = []
-    totals, supplied, disagreements = [], [], []
+    totals, supplied, merged, disagreements = [], [], [], []
     for entry in sorted(entries, key=lambda entry: (entry.months, entry.first)):
         touched = [other for other in kept if other.first <= entry.last and entry.first <= other.last]
         parts = sorted((other for other in touched if other.figures), key=lambda part: part.first)
@@ -44,12 +44,20 @@ def fold_totals(entries: list[Entry], year_end: int, findings: Findings) -> list
         parts = _covering(entry, parts, year_end)
         if disagreement := _disagreement(entry, parts):
             disagreements.append((entry, disagreement))
+        elif _separates(entry) and not any(map(_separates, parts)) and entry.figures.keys() & {"add", "loss"}:
+            totals.pop()
+            merged.append(entry.label)
+            parts = [_merged(entry, parts)]
         else:
             filled = _filled(entry, parts)
             supplied += [new.label for new, old in zip(filled, parts, strict=True) if new.figures != old.figures]
             parts = filled
         kept += parts
     _report(totals, supplied, disagreements, findings)
+    if merged:
+        findings.warnings.append(
+            f"Adds or losses are given only for the whole of {listing(merged)}, so the periods within are read as one."
+        )
     kept.sort(key=lambda entry: entry.first)
     filled_rows = [row for row, entry in enumerate(kept) if entry.figures]
     return kept[filled_rows[0] : filled_rows[-1] + 1] if filled_rows else []
@@ -81,6 +89,9 @@ def fold_openings(entries: list[Entry], year_end: int, findings: Findings) -> li
                         f"{entry.label}. Otherwise correct the count.",
                     )
         folded.append(entry)
+    # A spreadsheet often carries the last count forward into a period that is not yet reported.
+    while folded and folded[-1].figures.keys() <= {"opening"}:
+        folded.pop()
     return folded
 
 
@@ -115,9 +126,27 @@ def _filled(total: Entry, parts: list[Entry]) -> list[Entry]:
             row = len(parts) - 1 if measure == "end" else 0
             if row in lacking:
                 parts[row] = _with(parts[row], measure, stated, total.place_of(measure))
-        elif measure != "churn_pct" and len(lacking) == 1 and (rest > 0 or measure in ("net_add", "adjustment")):
+        elif measure == "churn_pct":
+            if not any(map(_separates, parts)):
+                parts = [_with(part, measure, stated, total.place_of(measure)) for part in parts]
+        elif len(lacking) == 1 and (rest > 0 or measure in ("net_add", "adjustment")):
             parts[lacking[0]] = _with(parts[lacking[0]], measure, rest, total.place_of(measure))
     return parts
+
+
+def _separates(entry: Entry) -> bool:
+    """Whether the entry tells adds from losses, which counts alone cannot."""
+    return bool(entry.figures.keys() & {"add", "loss", "churn_pct"})
+
+
+def _merged(total: Entry, parts: list[Entry]) -> Entry:
+    """The total, with whatever it lacks and its parts supply."""
+    for measure in MEASURES:
+        sources = {"end": parts[-1:], "opening": parts[:1]}.get(measure, parts)
+        figures = [part.figures[measure] for part in sources if measure in part.figures]
+        if measure not in total.figures and figures and (len(figures) == len(sources) or measure == "adjustment"):
+            total = _with(total, measure, tidy(sum(figures)), sources[-1].place_of(measure))
+    return total
 
 
 def _with(entry: Entry, measure: str, figure: float, place: str) -> Entry:
