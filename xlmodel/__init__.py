@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from xlmodel.api.books import new as new
     from xlmodel.api.books import refit as refit
     from xlmodel.api.fitting import fit as fit
+    from xlmodel.api.tenure import fit_tenure as fit_tenure
     from xlmodel.api.valuing import value as value
     from xlmodel.inputs.problems import InputError as InputError
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "inputs.problems",
     "fit": "api.fitting",
+    "fit_tenure": "api.tenure",
     "new": "api.books",
     "refit": "api.books",
     "value": "api.valuing",

@@ -80,7 +80,9 @@ def test_adf_chooses_as_in_the_paper(shared_data, firm, model):
 def test_reference_operating_assets_at_the_papers_drift(shared_data, inflation, billions):
     valuation = real(shared_data, "dish", overhead_elasticity=0, terminal_growth="none", cost_inflation=inflation)
     forecast = valuation.forecast
-    arpu = replace(forecast.arpu, slope=0.246)
+    filings = valuation.fit.history.filings
+    # The paper's drift, from the last quarter's revenue over its reported customers.
+    arpu = replace(forecast.arpu, slope=0.246, level=filings.revenue[-1] / (3 * filings.end[-2:].mean()))
     forecast = replace(forecast, values=fitted_lines.fitted_values(forecast.projection, 0, arpu, forecast.months))
     assets = value_forecast(forecast, valuation.settings).figure(value_lines.operating_assets)
-    assert assets / 1e6 == pytest.approx(billions, abs=0.1)
+    assert assets / 1e6 == pytest.approx(billions, rel=0.01)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xlmodel.analysis.report import appraise
 from xlmodel.api.cases import FilePath, open_book
@@ -17,27 +18,47 @@ from xlmodel.workbook.valuation import layout
 from xlmodel.workbook.valuation.refit import refit as refit_valuation
 from xlmodel.workbook.xlsx import FileBook, save
 
+if TYPE_CHECKING:
+    from xlmodel.api.tenure import TenureResult
 
-def new(path: FilePath, *, example: bool = False, overwrite: bool = False) -> None:
-    """Write a blank template, or a worked example on simulated data."""
+
+def new(
+    path: FilePath, *, tenure: bool = False, example: bool = False, live: bool = False, overwrite: bool = False
+) -> None:
+    """Write a blank template, or a worked example on simulated data. A live one needs the add-in."""
     check_output(path, overwrite)
-    save_new(template(example=example), path, overwrite)
+    draft = template(tenure=tenure, example=example)
+    if live:
+        from xlmodel.workbook.live import live_workbook
+
+        save(path, live_workbook(draft), replace=True)
+    else:
+        save_new(draft, path, overwrite)
 
 
-def template(*, example: bool) -> Draft:
+def template(*, example: bool, tenure: bool = False) -> Draft:
+    if tenure:
+        from xlmodel.api.tenure_books import tenure_template
+
+        return tenure_template(example=example)
     if example:
         return layout.new_workbook(appraise(example_case()))
     return layout.blank_workbook(resolve([], SECTIONS)[0])
 
 
-def refit(path: FilePath) -> Result:
+def refit(path: FilePath) -> "Result | TenureResult":
     """Update a workbook in place from its own inputs, keeping all that the user added or changed.
 
     Raises `InputError` with every problem found, and the file is then as it was.
     """
-    with patching(path) as (book, _):
+    with patching(path) as (book, kind):
+        if kind == "tenure":
+            from xlmodel.api.tenure import TenureResult
+            from xlmodel.workbook.tenure.refit import refit as refit_tenure
+
+            return TenureResult(refit_tenure(book), book)
         report, overrides = refit_valuation(book)
-    return Result(report, book, lambda: overrides)
+        return Result(report, book, lambda: overrides)
 
 
 @contextmanager

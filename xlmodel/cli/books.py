@@ -11,6 +11,8 @@ def declare(commands: options.Commands) -> None:
     command = commands.add_parser("new", help=summary, description=summary)
     command.add_argument("book", metavar="BOOK.xlsx")
     command.add_argument("--example", action="store_true", help="fill it with a simulated company")
+    command.add_argument("--tenure", action="store_true", help="for customer records, in place of a valuation")
+    command.add_argument("--live", action="store_true", help="refit by itself, through the add-in's functions")
     options.add_force(command)
     command.set_defaults(run=_new)
 
@@ -24,7 +26,13 @@ def declare(commands: options.Commands) -> None:
 def _new(arguments: argparse.Namespace) -> None:
     from xlmodel.api.books import new
 
-    new(arguments.book, example=arguments.example, overwrite=arguments.force)
+    new(
+        arguments.book,
+        tenure=arguments.tenure,
+        example=arguments.example,
+        live=arguments.live,
+        overwrite=arguments.force,
+    )
     print(f"Wrote {arguments.book}", file=sys.stderr)
 
 

@@ -7,6 +7,7 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from xlmodel.inputs.grid import Cell, Grid, Rows
 from xlmodel.inputs.months import month_end
+from xlmodel.inputs.reference import allowed
 from xlmodel.inputs.setting import Section, Setting, Settings
 from xlmodel.inputs.settings import Given
 from xlmodel.workbook.area import Area
@@ -112,14 +113,13 @@ def input_style(setting: Setting) -> Style:
 
 def validate(sheet: Sheet, area: Area, setting: Setting) -> None:
     """Have Excel refuse what the setting does not allow."""
-    first = area.cell(0).local
+    first, error = area.cell(0).local, f"Allowed: {allowed(setting)}."[:255]
     if setting.kind in ("choice", "flag"):
         words = setting.words or ("yes", "no")
-        rule = DataValidation("list", f'"{",".join(words)}"', error=f"Choose one of: {', '.join(words)}."[:255])
+        rule = DataValidation("list", f'"{",".join(words)}"', error=error)
     elif setting.kind in _NUMERIC:
         low, high = (None if bound is None else f"{bound:.15g}" for bound in (setting.low, setting.high))
-        allowed = _allowed(setting, first, low, high)
-        rule = DataValidation("custom", allowed, error=f"Type {_in_words(setting)}.")
+        rule = DataValidation("custom", _allowed(setting, first, low, high), error=error)
     elif setting.kind in ("month", "date"):
         rule = DataValidation("date", "367", operator="greaterThan", error="Type a date, such as 2015-03-31.")
     else:
@@ -167,14 +167,3 @@ def _allowed(setting: Setting, cell: str, low: str | None, high: str | None) -> 
         if setting.words
         else number
     )
-
-
-def _in_words(setting: Setting) -> str:
-    look = "{:.0%}" if setting.kind == "rate" else "{:g}"
-    limits = [
-        f"{side} {look.format(bound)}"
-        for side, bound in (("from", setting.low), ("up to", setting.high))
-        if bound is not None
-    ]
-    number = " ".join(["a whole number" if setting.kind == "whole" else "a number", *limits])
-    return ", or ".join([number, *setting.words])

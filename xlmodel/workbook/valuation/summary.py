@@ -1,21 +1,24 @@
 """The Summary sheet: the value, what it rests on, how well the model fits, and what to distrust."""
 
-from collections.abc import Sequence
 
 from xlmodel.finance import cash_lines as cash
 from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import revenue_lines as sales
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.charts import Series, xy_chart
+from xlmodel.workbook.dashboard import LEFTS, Figure, draw_distrust, draw_headline, draw_legend, draw_panel
 from xlmodel.workbook.draft import FIRST_ROW, Draft, Sheet
 from xlmodel.workbook.style import AMBER, NAVY, NOTE, RED, TEAL, Style
 from xlmodel.workbook.valuation.annual import annual_name
 from xlmodel.workbook.valuation.fit import QUALITY, flows_chart
 
 CHART_YEARS = 15
-WIDTH = 8
-Figure = tuple[str, str, str]
 
+_HEADLINE: tuple[Figure, ...] = (
+    ("Value per share", 'IF(ISNUMBER(value_per_share),value_per_share,"n/a")', "price"),
+    ("Share price", 'IF(ISNUMBER(price),price,"n/a")', "price"),
+    ("Value above (below) price", "upside", "percent"),
+)
 _BRIDGE: tuple[Figure, ...] = (
     ("Cash flow up to the horizon", "horizon_value", "money"),
     ("Terminal value", "terminal_value", "money"),
@@ -48,6 +51,7 @@ _EVIDENCE: tuple[Figure, ...] = (
     ("The market's multiple", "market_per_ebitda", "multiple"),
     ("A buyer's unlevered IRR", "buyer_irr", "percent"),
 )
+_PANELS = {"Value": _BRIDGE, "What it rests on": _RESTS_ON, "Evidence": _EVIDENCE}
 
 
 def draw(draft: Draft) -> None:
@@ -57,52 +61,14 @@ def draw(draft: Draft) -> None:
     month = 'YEAR(filing_date)&"-"&TEXT(MONTH(filing_date),"00")'
     dated = f'"Valued from its customers at the end of "&{month}&". "&units'
     sheet.formula(2, 1, f'IF(ISNUMBER(filing_date),{dated},"{start}")', NOTE)
-    sheet.widths(31, 18, 2, 31, 18, 2, 31, 18)
-    _draw_headline(sheet)
-    top = FIRST_ROW + 3
-    for left, title, figures in ((1, "Value", _BRIDGE), (4, "What it rests on", _RESTS_ON), (7, "Evidence", _EVIDENCE)):
-        _draw_figures(sheet, top, left, title, figures)
-    top += len(_BRIDGE) + 2
-    top = _draw_distrust(sheet, top)
-    _draw_charts(sheet, top)
-    legend = top + 17
-    sheet.put(legend, 1, "Blue on cream: yours to type", Style("input"))
-    sheet.put(legend, 4, "Black: a live formula", Style("formula"))
-    sheet.put(legend, 7, "Green: written by a refit", Style("fitted"))
-    sheet.print_only(sheet.area(1, 1, legend, WIDTH), one_page=True)
-
-
-def _draw_headline(sheet: Sheet) -> None:
-    cells = (
-        (1, "Value per share", 'IF(ISNUMBER(value_per_share),value_per_share,"n/a")', "price"),
-        (4, "Share price", 'IF(ISNUMBER(price),price,"n/a")', "price"),
-        (7, "Value above (below) price", "upside", "percent"),
-    )
-    for left, label, formula, unit in cells:
-        sheet.put(FIRST_ROW, left, label, Style("headline"))
-        sheet.formula(FIRST_ROW, left + 1, formula, Style("headline", unit))
-    sheet.height(FIRST_ROW, 26)
+    draw_headline(sheet, _HEADLINE)
     sheet.colour_when(sheet.formula(FIRST_ROW + 1, 1, "waiting_for"), 'waiting_for<>""', RED)
-
-
-def _draw_figures(sheet: Sheet, top: int, left: int, title: str, figures: Sequence[Figure]) -> None:
-    sheet.labels(top, left, [title, None], Style("header"))
-    for row, (label, formula, unit) in enumerate(figures, top + 1):
-        sheet.put(row, left, label, Style(total=formula in _TOTALS))
-        sheet.formula(row, left + 1, formula, Style("formula", unit, total=formula in _TOTALS))
-
-
-def _draw_distrust(sheet: Sheet, top: int) -> int:
-    """One box of text, since the number of warnings changes and a refit cannot add rows. Returns the next free row."""
-    areas = sheet.draft.areas
-    cells = [areas[name].cell(row).ref for name in ("cautions", "warnings") for row in range(areas[name].height)]
-    listed = "&".join(f'IF({cell}="","","• "&{cell}&CHAR(10))' for cell in cells)
-    nothing = 'IF(SUMPRODUCT(LEN(cautions))+SUMPRODUCT(LEN(warnings))=0,"The checks found nothing unusual.","")'
-    sheet.labels(top, 1, ["What to distrust (in full on Checks)", *[None] * (WIDTH - 1)], Style("header"))
-    box = sheet.area(top + 1, 1, 6, WIDTH)
-    sheet.worksheet.merge_cells(box.local)
-    sheet.formula(box.top, 1, f"{nothing}&{listed}", Style("formula", wrap=True, top=True))
-    return box.bottom + 2
+    top = FIRST_ROW + 3
+    for left, (title, figures) in zip(LEFTS, _PANELS.items(), strict=True):
+        draw_panel(sheet, top, left, title, figures, _TOTALS)
+    top = draw_distrust(sheet, top + len(_BRIDGE) + 2, ("cautions", "warnings"))
+    _draw_charts(sheet, top)
+    draw_legend(sheet, top + 17)
 
 
 def _draw_charts(sheet: Sheet, top: int) -> None:
