@@ -55,7 +55,7 @@ def draw_record(draft: Draft, names: Sequence[str]) -> None:
             sheet.put(row, 1, number + 1, Style("note", align="left"))
             # Row by row, so that inserting a row does not break the test. &"" tells a blank from a zero.
             differences = f'SUMPRODUCT(--(INDEX({name},A{row},0)&""<>{kept}&""))'
-            sheet.formula(row, 2, f"IFERROR({differences},COUNTA({kept}))", count)
+            sheet.formula(row, 2, f"IFERROR({differences},SUMPRODUCT(LEN({kept})))", count)
         # An error in a row that was empty, or a row beyond the copy, shows in the amount of text.
         filled = f"IFERROR(--(SUMPRODUCT(LEN({name}))<>SUMPRODUCT(LEN({name}_copy))),1)"
         sheet.put(position, 1, name, NOTE)
