@@ -1,6 +1,6 @@
 """What the default estimator expects of any subscription business before it has seen the filings.
 
-These are all of its tuning constants. They are the same for every firm.
+These are its tuning constants. They are the same for every firm, and were chosen on rolling forecasts.
 """
 
 import math
@@ -10,29 +10,29 @@ import numpy as np
 
 from xlmodel.customers.sketch import Sketch
 from xlmodel.customers.structure import LOG_REACH, LOG_SHAPE, SPREAD, WINBACK, Structure
-from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.arrays import Flags, Floats
 
-# Each pair is a centre and a standard deviation.
-REACH = (0.55, 0.2)
+# Each pair is a centre and a standard deviation, which for reach and shapes is that of the logarithm. Those that set
+# the long run are tight, which keeps a value steady from quarter to quarter. A firm whose filings disagree widens them.
+REACH = (0.5, 0.1)
 ACQUISITION_SPREAD = (0.7, 0.4)
 ACQUISITION_SHAPE = (1.8, 0.25)
-RETENTION_SPREAD = (0.4, 0.15)
-RETENTION_SHAPE = (1.2, 0.15)
-WINBACK_SD = 0.3
+RETENTION_SPREAD = (0.5, 0.1)
+RETENTION_SHAPE = (1.3, 0.05)
 # At this monthly churn, half of all leavers are expected to be only taking a break.
 HALF_ON_A_BREAK = 0.025
 # Standard deviations of a log hazard: from a season, and from one standard deviation of a driver.
 SEASON_SD = 0.15
 DRIVER_SD = 0.1
+# In months.
+DRIFT_HALF_LIFE = 12
 
-# First guesses for acquisition and retention, which each firm's own history then revises: the standard deviation of
-# one quarter's noise and of the drifting level, both relative, and the months in which that level halves.
-NOISE = (0.04, 0.04)
-DRIFT = (0.15, 0.15)
-DRIFT_HALF_LIFE = (12, 24)
-# The first guess for the relative error in the best-observed quarter of a cohort table.
+# First guesses, which each firm's own history revises, at three relative standard deviations: of one quarter's adds or
+# losses, of the drifting level of either, and of the best-observed quarter of a cohort table.
+NOISE = 0.04
+DRIFT = 0.15
 COHORT_NOISE = 0.05
-# The standard deviation of the log of each of those guesses.
+# The standard deviation of the log of each revision.
 GUESS_SD = 1.0
 # How closely, relatively, the model should meet the first and the last customer count.
 START_SD, END_SD = 0.02, 0.005
@@ -40,7 +40,7 @@ START_SD, END_SD = 0.02, 0.005
 
 @dataclass(frozen=True)
 class Priors:
-    """One entry for each parameter. `sd` is infinite where there is no prior, and 1 for the drift's coefficients."""
+    """One entry for each parameter. `sd` is infinite where there is no prior."""
 
     mean: Floats
     sd: Floats
@@ -60,7 +60,8 @@ def priors_for(structure: Structure, sketch: Sketch) -> Priors:
     yearly = sketch.yearly_adds
     fall = yearly.max() / yearly[-1] if len(yearly) else 1
     believe(LOG_REACH, math.log(REACH[0]), REACH[1] * fall)
-    believe(WINBACK, 1 / (1 + (HALF_ON_A_BREAK / sketch.churn) ** 3), WINBACK_SD)
+    on_a_break = 1 / (1 + (HALF_ON_A_BREAK / sketch.churn) ** 3)
+    believe(WINBACK, on_a_break, 0.05 + 0.3 * on_a_break)
     for process, spread, shape in (
         (structure.acquisition, ACQUISITION_SPREAD, ACQUISITION_SHAPE),
         (structure.retention, RETENTION_SPREAD, RETENTION_SHAPE),
@@ -69,5 +70,11 @@ def priors_for(structure: Structure, sketch: Sketch) -> Priors:
         believe(process.offset + LOG_SHAPE, math.log(shape[0]), shape[1])
         believe(process.seasons, 0, SEASON_SD)
         believe(process.drivers, 0, DRIVER_SD)
-        believe(process.drift, 0, 1)
+        believe(process.drift, 0, DRIFT)
     return priors
+
+
+def long_run(structure: Structure) -> Flags:
+    """The parameters whose priors widen together."""
+    acquisition, retention = structure.acquisition.offset, structure.retention.offset
+    return structure.mask(LOG_REACH, WINBACK, acquisition + SPREAD, retention + SPREAD, retention + LOG_SHAPE)

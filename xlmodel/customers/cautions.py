@@ -91,10 +91,8 @@ def _missed(fit: "CustomerFit") -> Iterator[str]:
         miss = fitted[seen].sum() / reported[seen].sum() - 1 if seen.any() else 0
         if abs(miss) > 0.1:
             yield f"Fitted {name} are {_gap(miss)} those reported for the latest year, and the forecast inherits that."
-    reported = filings.end > 0
-    miss = (
-        np.mean(np.abs(fit.fitted.end - filings.end)[reported]) / filings.end[reported].mean() if any(reported) else 0
-    )
+    counted = filings.end > 0
+    miss = np.mean(np.abs(fit.fitted.end - filings.end)[counted]) / filings.end[counted].mean() if any(counted) else 0
     if miss > 0.15:
         yield (
             f"The model misses past customer counts by {miss:.0%} on average. Check the launch, the market size, "
@@ -114,7 +112,7 @@ def _implausible(fit: "CustomerFit") -> Iterator[str]:
     if multiple < 0.4:
         yield f"The forecast keeps only {multiple:.0%} of today's customers in ten years: adds do not replace losses."
     if len(fit.past_end) > 24 and ahead.opening < 0.95 * fit.past_end[-25] and multiple > 1.2:
-        yield f"Customers have fallen for two years, yet the forecast has {multiple - 1:.0%} more in ten. Check the market size."
+        yield f"Customers have fallen over two years, yet the forecast has {multiple - 1:.0%} more in ten years."
     soon, later = (ahead.loss[year].sum() / ahead.end[year].sum() for year in (slice(0, 12), slice(228, 240)))
     if not soon / 3 < later < 2 * soon:
         yield f"Monthly churn moves from {soon:.2%} next year to {later:.2%} in twenty years, as customers age."

@@ -10,10 +10,23 @@ from xlmodel.inputs.filings import Filings
 
 @dataclass(frozen=True)
 class Counts:
-    """`customers` at the end of each of `months`, starting with none in month 0."""
+    """`customers` at the end of each of `months`, starting with none in month 0.
+
+    `adjustments` has, for every month, the customers bought, sold or redefined. Each is dated at its period's end.
+    """
 
     months: Ints
     customers: Floats
+    adjustments: Floats
+
+    @property
+    def organic(self) -> Floats:
+        """`customers` less all adjustments so far."""
+        return self.customers - np.cumsum(self.adjustments)[self.months]
+
+    def monthly(self) -> Floats:
+        """Straight lines between the counts, with a step at each adjustment."""
+        return np.interp(np.arange(len(self.adjustments)), self.months, self.organic) + np.cumsum(self.adjustments)
 
 
 def spans(filings: Filings, launch: int) -> tuple[Ints, Ints]:
@@ -38,12 +51,6 @@ def known_counts(filings: Filings, launch: int) -> Counts:
         if end >= 0:
             known.setdefault(closes, end)
     months = sorted(known)
-    return Counts(np.array(months), np.array([known[month] for month in months]))
-
-
-def monthly_adjustments(filings: Filings, launch: int) -> Floats:
-    """Customers bought, sold or redefined, by month. Each is dated at the end of its period."""
-    _, through = spans(filings, launch)
     adjustments = np.zeros(through[-1] + 1)
     adjustments[through] = np.nan_to_num(filings.adjustment)
-    return adjustments
+    return Counts(np.array(months), np.array([known[month] for month in months]), adjustments)

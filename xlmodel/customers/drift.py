@@ -23,12 +23,6 @@ class Drift:
         """[month, knot]: the level is this times independent standard normals."""
         return self._correlation(np.arange(months, dtype=float)) @ self._whitening
 
-    def surprise(self, months: int, random: np.random.Generator) -> Floats:
-        """A draw of how far the level strays from its forecast in the `months` after the last knot."""
-        kept = 0.5 ** (np.arange(months) / self.half_life)
-        shocks = random.normal(scale=np.sqrt(1 - 0.25 ** (1 / self.half_life)), size=months)
-        return np.convolve(shocks, kept)[:months]
-
     @cached_property
     def _whitening(self) -> Floats:
         return np.linalg.inv(np.linalg.cholesky(self._correlation(self.knots))).T

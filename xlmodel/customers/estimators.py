@@ -14,6 +14,7 @@ from xlmodel.inputs.arrays import Floats
 
 _COLD_DAMPING = 1e-3
 WARM_DAMPING = 1e-7
+_ADD_NOISE, _LOSS_NOISE, _ACQUISITION_DRIFT, _RETENTION_DRIFT, _COHORT_NOISE, _LONG_RUN = range(6)
 
 
 def paper_objective(firm: Specification) -> Objective:
@@ -33,7 +34,7 @@ def estimate_as_published(firm: Specification) -> tuple[Objective, Minimum]:
 
 
 def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:
-    """Fit, learn from the errors how noisy and how changeable this firm is, and fit again."""
+    """Fit, learn from the errors how noisy, how changeable and how unusual this firm is, and fit again."""
     structure, observations = firm.structure, firm.observations
     priors = beliefs.priors_for(structure, firm.sketch)
     fixed, parts = _variance_parts(firm, priors)
@@ -42,41 +43,43 @@ def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:
     objective = Objective(structure, observations, firm.cohorts, target, fixed + parts.sum(axis=1), lenient, firm.free)
     rough = objective.minimise(starting_point(firm, priors), 1e-2, _COLD_DAMPING)
     factors = _learn_factors(rough, fixed[objective.rows], parts[objective.rows])
-    noise = tuple(np.sqrt(factors[:2]) * beliefs.NOISE)
+    noise = tuple(beliefs.NOISE * np.sqrt(factors[[_ADD_NOISE, _LOSS_NOISE]]))
     objective = replace(objective, variance=fixed + parts @ factors, noise=noise)
     return objective, objective.minimise(rough.point, 1e-5, WARM_DAMPING)
 
 
 def _variance_parts(firm: Specification, priors: beliefs.Priors) -> tuple[Floats, Floats]:
-    """Each row's variance: a fixed part, and [row, 5] from noise in adds and losses, drift in each, and cohorts."""
+    """Each row's variance, as a fixed part and as [row, source] for the sources whose size is learnt."""
     seen, sketch, structure = firm.observations, firm.sketch, firm.structure
     count = len(seen.value)
-    in_count = (
-        ((seen.kind == "end") * beliefs.END_SD + (seen.kind == "start") * beliefs.START_SD) * sketch.end[seen.through]
-    ) ** 2
-    fixed = np.concatenate([in_count + seen.rounding, np.zeros(len(firm.cohorts.lost)), priors.sd**2])
-    parts = np.zeros((len(fixed), 5))
-    parts[count : -structure.size, 4] = beliefs.COHORT_NOISE**2 * firm.cohorts.relative_variance()
-    for number, (flow, kinds, process) in enumerate(
-        [
-            (sketch.add, ["add", "net"], structure.acquisition),
-            (sketch.loss, ["loss", "churn", "net"], structure.retention),
-        ]
+    parts = np.zeros((count + len(firm.cohorts.lost) + structure.size, _LONG_RUN + 1))
+    observed, tabled, believed = np.split(parts, [count, -structure.size])
+
+    for source, flow, kinds in (
+        (_ADD_NOISE, sketch.add, ["add", "net"]),
+        (_LOSS_NOISE, sketch.loss, ["loss", "churn", "net"]),
     ):
         # Months err independently, by as much as makes three of them err by NOISE.
-        typical = flow + 0.05 * flow[sketch.first :].mean()
-        total = np.cumsum(3 * (beliefs.NOISE[number] * typical) ** 2)
+        total = np.cumsum(3 * (beliefs.NOISE * (flow + 0.05 * flow[sketch.first :].mean())) ** 2)
         over_span = (total[seen.through] - total[seen.before]) / seen.customers_per_unit**2
-        parts[:count, number] = np.isin(seen.kind, kinds) * over_span
-        fixed[-structure.size :][process.drift] = 0
-        parts[-structure.size :][process.drift, 2 + number] = beliefs.DRIFT[number] ** 2
-    return fixed, parts
+        observed[:, source] = np.isin(seen.kind, kinds) * over_span
+    tabled[:, _COHORT_NOISE] = beliefs.COHORT_NOISE**2 * firm.cohorts.relative_variance()
+    for source, places in (
+        (_ACQUISITION_DRIFT, structure.mask(structure.acquisition.drift)),
+        (_RETENTION_DRIFT, structure.mask(structure.retention.drift)),
+        (_LONG_RUN, beliefs.long_run(structure)),
+    ):
+        believed[places, source] = priors.sd[places] ** 2
+
+    in_count = np.select([seen.kind == "start", seen.kind == "end"], [beliefs.START_SD, beliefs.END_SD])
+    fixed = (in_count * sketch.end[seen.through]) ** 2 + seen.rounding
+    return np.concatenate([fixed, np.zeros(len(tabled)), np.where(believed.any(axis=1), 0, priors.sd**2)]), parts
 
 
 def _learn_factors(fit: Minimum, fixed: Floats, parts: Floats) -> Floats:
     """Multipliers of the variances that make the filings most likely, with the model linearised at `fit`.
 
-    This is the Fellner–Schall update, shrunk toward the first guesses.
+    This is the Fellner–Schall update, shrunk toward the first guesses. The long-run priors only ever widen.
     """
     factors = np.ones(parts.shape[1])
     guessed = fixed + parts @ factors
@@ -91,4 +94,5 @@ def _learn_factors(fit: Minimum, fixed: Floats, parts: Floats) -> Floats:
         shares = parts * factors / variance[:, None]
         pull = 2 * np.log(factors) / (2 * beliefs.GUESS_SD) ** 2
         factors *= (residuals**2 @ shares + np.maximum(-pull, 0) + 0.1) / (freedom @ shares + np.maximum(pull, 0) + 0.1)
+        factors[_LONG_RUN] = max(factors[_LONG_RUN], 1)
     return factors

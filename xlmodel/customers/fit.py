@@ -88,26 +88,23 @@ class CustomerFit:
 
     @cached_property
     def past_end(self) -> Floats:
-        """Customers in each month from the one before launch, through the reported counts unless estimator is paper."""
+        """Customers in each month from the one before launch: the reported counts, or the paper estimator's own."""
         modelled = self._modelled_end
         if self.settings["estimator"] == "paper":
             return modelled
         counts = known_counts(self.history.filings, self.launch)
-        months, customers = counts.months[1:], counts.customers[1:]
-        ratio = customers / np.maximum(modelled[months], 1e-12 * customers.max())
-        return modelled * np.interp(np.arange(len(modelled)), months, ratio)
+        end = np.maximum(counts.monthly(), 0)
+        # Before the first count and after the last there is only the model's shape to follow.
+        first, last = counts.months[[1, -1]]
+        end[:first] = modelled[:first] * end[first] / max(modelled[first], 1e-12 * end.max())
+        end[last:] = modelled[last:] * end[last] / modelled[last]
+        return end
 
-    def project(self, months: int, shocks: Floats | None = None) -> Projection:
-        """`shocks`, [2, months], is added to the log hazards of signing up and of leaving."""
-        structure, parameters, known = self.objective.structure, self.minimum.point, len(self.past_end)
-        model = structure.model(parameters, months)
-        if shocks is not None:
-            model.acquisition_multiplier[known:] *= np.exp(shocks[0])
-            model.retention_multiplier[known:] *= np.exp(shocks[1])
-        seasonless = parameters * ~structure.mask(structure.retention.seasons)
-        level = replace(model, retention_multiplier=structure.retention.multiplier(seasonless, known + months))
-        survival = projection.survival_onward(level, known - 1, np.zeros(1))[0]
-        return projection.project(model, self.past_end, self.last + 1, survival)
+    def project(self, months: int) -> Projection:
+        structure, parameters = self.objective.structure, self.minimum.point
+        seasonless = structure.model(parameters * ~structure.mask(structure.retention.seasons), months)
+        survival = projection.survival_onward(seasonless, len(self.past_end) - 1, np.zeros(1))[0]
+        return projection.project(structure.model(parameters, months), self.past_end, self.last + 1, survival)
 
     def remaining(self, tenures: Floats, months: int) -> Floats:
         """[tenure, months + 1]: survival from the last filing of customers who have then stayed that many months."""
@@ -135,24 +132,6 @@ class CustomerFit:
         start[attrition] = math.log(-math.log1p(-min(signed_up / (1 - share), 0.95)))
         start[LOG_REACH] = math.log1p(-share)
         return self._from(self.objective.holding(structure.mask(LOG_REACH, LOG_MARKET)), start)
-
-    def plausible(self, random: np.random.Generator) -> "CustomerFit":
-        """A draw from the default estimator's posterior: a refit with each figure and prior moved by its own error.
-
-        Unlike a draw from the covariance, it stays on the curved ridge of fits that suit the filings.
-        """
-        objective = self.objective
-        errors = random.normal(scale=np.sqrt(np.where(objective.rows, objective.variance, 0)))
-        return self._from(replace(objective, target=objective.target + errors), self.minimum.point)
-
-    def future_shocks(self, months: int, random: np.random.Generator) -> Floats:
-        """A draw of `shocks` for `project`: more of the noise and drift that the default estimator found."""
-        objective, shocks = self.objective, np.zeros((2, months))
-        for row, process in enumerate((objective.structure.acquisition, objective.structure.retention)):
-            if process.terms.drift:
-                noise = np.repeat(random.normal(scale=objective.noise[row], size=months // 3 + 1), 3)[:months]
-                shocks[row] = noise + objective.drift_sd(process) * process.terms.drift.surprise(months, random)
-        return shocks
 
     def _from(self, objective: Objective, start: Floats) -> "CustomerFit":
         return replace(self, objective=objective, minimum=objective.minimise(start, 1e-5, WARM_DAMPING))

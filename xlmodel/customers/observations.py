@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from xlmodel.customers.counts import known_counts, monthly_adjustments, spans
+from xlmodel.customers.counts import known_counts, spans
 from xlmodel.customers.sketch import Sketch
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.filings import Filings
@@ -84,12 +84,11 @@ def observe(filings: Filings, launch: int, sketch: Sketch, with_start: bool) -> 
 
     counts = known_counts(filings, launch)
     in_count = np.interp(np.arange(through[-1] + 1), through, own["end"])
-    organic = counts.customers - np.cumsum(monthly_adjustments(filings, launch))[counts.months]
     explained = set(before[~np.isnan(filings.net_add) | (has_add & ~np.isnan(filings.churn))])
     # As in eq. 21, growth from the launch to a later first filing is left to the last count.
     rows += [
         ("net", opens, closes, change, 2 * in_count[closes])
-        for opens, closes, change in zip(counts.months, counts.months[1:], np.diff(organic), strict=False)
+        for opens, closes, change in zip(counts.months, counts.months[1:], np.diff(counts.organic), strict=False)
         if opens not in explained and opens >= before[0]
     ]
     if with_start and before[0] > 0 and len(counts.months) > 2:

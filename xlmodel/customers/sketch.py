@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from xlmodel.customers.counts import known_counts, monthly_adjustments, spans
+from xlmodel.customers.counts import known_counts, spans
 from xlmodel.customers.duration import gains
 from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.filings import Filings
@@ -38,9 +38,7 @@ def sketch_history(filings: Filings, launch: int, assumed_churn: float | None) -
     before, through = spans(filings, launch)
     months, lengths = np.arange(through[-1] + 1), np.maximum(through - before, 1)
     counts = known_counts(filings, launch)
-    adjusted = np.cumsum(monthly_adjustments(filings, launch))
-    organic = np.interp(months, counts.months, counts.customers - adjusted[counts.months])
-    end = np.maximum(organic + adjusted, 1e-4 * counts.customers.max())
+    end = np.maximum(counts.monthly(), 1e-4 * counts.customers.max())
 
     customers = (end[before] + end[through]) / 2
     rates = np.where(np.isnan(filings.loss), filings.churn, filings.loss / lengths / customers)
@@ -50,11 +48,11 @@ def sketch_history(filings: Filings, launch: int, assumed_churn: float | None) -
     else:
         churn = np.full(len(months), assumed_churn or _TYPICAL_CHURN)
     loss = churn * end
-    add = gains(organic) + loss
+    add = gains(end) - counts.adjustments + loss
 
     period = np.searchsorted(through, months)
     disclosed = np.where(months > before[period], (filings.add / lengths)[period], np.nan)
     add = np.maximum(np.where(np.isnan(disclosed), add, disclosed), 0.1 * loss)
     add[0] = loss[0] = 0
-    bought = end / np.maximum(end - gains(adjusted), 0.01 * end)
+    bought = end / np.maximum(end - counts.adjustments, 0.01 * end)
     return Sketch(add, loss, end, bought, int(before[0]))

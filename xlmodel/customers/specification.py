@@ -45,15 +45,15 @@ def specify(history: History, settings: Settings) -> Specification:
     tabled_churn = cohorts.monthly_rate if len(cohorts.lost) else None
     sketch = sketch_history(filings, launch, settings["churn"] if churn_assumed else tabled_churn)
 
-    def terms(process: int, key: str) -> Terms:
+    def terms(key: str) -> Terms:
         drifts = settings["estimator"] != "paper"
-        drift = drift_over(sketch.first, age, beliefs.DRIFT_HALF_LIFE[process]) if drifts else None
+        drift = drift_over(sketch.first, age, beliefs.DRIFT_HALF_LIFE) if drifts else None
         return Terms(_seasons(filings, settings, launch), _drivers(history, settings, key, launch), drift, age + 1)
 
     # Each reference age is one at which the data pin the curve down, whatever its shape.
-    acquisition = Process(terms(0, "acquisition_drivers"), max(0.7 * age, (sketch.first + age) / 2), offset=WINBACK + 1)
+    acquisition = Process(terms("acquisition_drivers"), max(0.7 * age, (sketch.first + age) / 2), offset=WINBACK + 1)
     retention = Process(
-        terms(1, "retention_drivers") if filings_show_churn(filings) else Terms((), (), None, age + 1),
+        terms("retention_drivers") if filings_show_churn(filings) else Terms((), (), None, age + 1),
         min(1 / sketch.churn, age / 2),
         offset=acquisition.block.stop,
     )

@@ -68,11 +68,15 @@ def _binned(flow: Floats, edges: Ints) -> Floats:
 
 
 def _errors(flow: Floats, edges: Ints, firm: Specification, priors: Priors | None) -> Floats:
-    """Relative for the default estimator and equal for the paper's. The months before the filings are only guessed."""
+    """Equal for the paper's estimator. For the default they are relative, and smaller the more recent the bin.
+
+    The months before the filings are only guessed.
+    """
     totals = _binned(flow, edges)
     filed = edges[1:] > firm.sketch.first
     typical = totals[filed].mean()
-    return np.where(filed, 0.1 * typical if priors is None else 0.15 * totals + 0.01 * typical, 0.5 * totals + typical)
+    relative = (0.24 - 0.18 * edges[1:] / edges[-1]) * (totals + 0.05 * typical)
+    return np.where(filed, 0.1 * typical if priors is None else relative, 0.5 * totals + typical)
 
 
 def _surprise(curves: Floats, process: Process, priors: Priors | None) -> Floats | float:

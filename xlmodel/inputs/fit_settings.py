@@ -18,9 +18,10 @@ _MODEL = (
         "choice",
         "",
         "The default follows recent trends and starts from the last reported count. "
-        "Choose paper for McCarthy, Fader and Hardie (2016) as published.",
+        "Choose paper for McCarthy, Fader and Hardie (2016) as published. For comparison, gls is Gupta, Lehmann and "
+        "Stuart (2004) and ssw is Schulze, Skiera and Wiesel (2012), each also with seasons and drivers.",
         default="default",
-        words=("default", "paper"),
+        words=("default", "paper", "gls", "gls_covariates", "ssw", "ssw_covariates"),
         refits=True,
     ),
     Setting(
@@ -73,7 +74,7 @@ _CHURN = (
         "Churn is net of reactivations",
         "flag",
         "",
-        "Switch on if the company takes returning customers off its churn. They are then not counted again as adds.",
+        "Switch on if the company takes returning customers off its churn. There is then no separate win-back.",
         default=False,
         refits=True,
     ),
