@@ -1,0 +1,145 @@
+"""Where the uncertainty in the parameters comes from: the three residual bootstraps of McCarthy, Fader and Hardie.
+
+Each refits one process to resampled errors and holds the others (section 5.1.3). They leave out all that the future
+may bring, so they are far narrower than the predictive range.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from xlmodel.analysis.evidence.backtest import Progress
+from xlmodel.analysis.evidence.doubts import SEED
+from xlmodel.analysis.evidence.futures import Futures
+from xlmodel.analysis.evidence.ranges import value_futures
+from xlmodel.analysis.evidence.response import EXACT_MONTHS, held, log_rates
+from xlmodel.customers.fit import CustomerFit
+from xlmodel.customers.logistic_fit import LogisticFit
+from xlmodel.customers.requirements import shows_churn
+from xlmodel.finance import value_lines
+from xlmodel.finance.arpu import MIN_TREND_PERIODS, ArpuForecast, ArpuHistory, arpu_history, fit_arpu
+from xlmodel.finance.cautions import waiting_for
+from xlmodel.finance.valuation import Valuation
+from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.problems import refusal
+
+RESAMPLES = 500
+LEVEL = 0.95
+PROCESSES = {"acquisition": "Sign-ups", "retention": "Churn", "arpu": "ARPU"}
+# Gives one draw's log multiples of adds, churn and ARPU, as [3, month]. None if the refit failed.
+_Draw = Callable[[np.random.Generator], Floats | None]
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Of value per share. `margin` is half its width, as a share of the value."""
+
+    low: float
+    high: float
+    margin: float
+    draws: int
+    failed: int
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """`intervals` is by process, and lacks any that is assumed and so has no errors to resample."""
+
+    valuation: Valuation = field(repr=False)
+    intervals: dict[str, Interval]
+
+
+def run_bootstrap(valuation: Valuation, progress: Progress = iter, resamples: int = RESAMPLES) -> Bootstrap:
+    """Raises InputError if there is no value yet, or no cohort model behind it."""
+    if valuation.figure(value_lines.per_share) is None:
+        raise refusal("bootstrap", f"There is no value to vary. {waiting_for(valuation)}.", "Give what is missing.")
+    if isinstance(valuation.fit, LogisticFit):
+        raise refusal("estimator", "The bootstraps are of the cohort model.", "Set estimator to default or paper.")
+    draws = dict(_draws(valuation))
+    names, streams = list(draws), np.random.default_rng(SEED).spawn(len(draws))
+    logs: dict[str, list[Floats | None]] = {name: [] for name in names}
+    for step in progress(range(len(names) * resamples)):
+        process = step // resamples
+        logs[names[process]].append(draws[names[process]](streams[process]))
+    return Bootstrap(valuation, {name: _interval(valuation, drawn) for name, drawn in logs.items()})
+
+
+def _draws(valuation: Valuation) -> Iterator[tuple[str, _Draw]]:
+    fit, forecast = valuation.fit, valuation.forecast
+    yield "acquisition", _customer_draw(fit, "retention", forecast.months)
+    if shows_churn(fit.history):
+        yield "retention", _customer_draw(fit, "acquisition", forecast.months)
+    history = arpu_history(fit)
+    if fit.settings["arpu"] is None and len(history.arpu) >= MIN_TREND_PERIODS:
+        yield "arpu", _arpu_draw(history, forecast.arpu, fit.last, forecast.months)
+
+
+def _customer_draw(fit: CustomerFit, hold: Literal["acquisition", "retention"], months: int) -> _Draw:
+    """Errors are exchanged within each kind of figure, in units of the standard deviation that the fit gave each."""
+    seen, structure = fit.observations, fit.objective.structure
+    sd = np.sqrt(fit.objective.variance[: len(seen.value)])
+    errors = (seen.value - fit.predicted) / sd
+    kinds = [seen.kind == kind for kind in np.unique(seen.kind)]
+    base = log_rates(fit, structure.model(fit.minimum.point, EXACT_MONTHS))
+
+    def draw(random: np.random.Generator) -> Floats | None:
+        # Added to the fitted figures, they would meet the priors a second time, which would shift every draw.
+        values = seen.value.copy()
+        for rows in kinds:
+            values[rows] += sd[rows] * _resampled(errors[rows], random)
+        refit = fit.refit(values, hold)
+        if not refit.converged:
+            return None
+        change = log_rates(fit, structure.model(refit.minimum.point, EXACT_MONTHS)) - base
+        return np.vstack([held(change[..., None], months)[..., 0], np.zeros(months)])
+
+    return draw
+
+
+def _arpu_draw(history: ArpuHistory, own: ArpuForecast, last: int, months: int) -> _Draw:
+    middles, arpu = (history.first + history.last) / 2, history.arpu
+
+    def path(forecast: ArpuForecast) -> Floats:
+        season = forecast.season[(last + 1 + np.arange(months)) % 12]
+        return forecast.path(months) * season
+
+    def draw(random: np.random.Generator) -> Floats | None:
+        if own.model == "drift":
+            changes = np.diff(arpu) - np.diff(middles) * (arpu[-1] - arpu[0]) / (middles[-1] - middles[0])
+            # The walk is rebuilt backwards, since where it stands now is known.
+            drawn = arpu - np.append(np.cumsum(random.choice(changes, len(changes))[::-1])[::-1], 0)
+        elif own.model == "linear":
+            drawn = arpu + _resampled(arpu - np.polyval(np.polyfit(middles, arpu, 1), middles), random)
+        else:
+            drawn = arpu * np.exp(_resampled(_log_errors(history, own), random))
+        change = path(fit_arpu(own.model, replace(history, arpu=drawn), last)) / path(own)
+        return np.vstack([np.zeros((2, months)), np.log(change)]) if change.min() > 0 else None
+
+    return draw
+
+
+def _log_errors(history: ArpuHistory, own: ArpuForecast) -> Floats:
+    """About the log trend or, for the last reported ARPU, about the periods on either side."""
+    middles, logs = (history.first + history.last) / 2, np.log(history.arpu)
+    if own.model == "log":
+        return logs - np.polyval(np.polyfit(middles, logs, 1), middles)
+    spans = zip(history.first, history.last, strict=True)
+    logs -= [np.log(own.season[np.arange(first, last + 1) % 12].mean()) for first, last in spans]
+    # A second difference has six times the variance of the noise in it.
+    return np.resize(np.diff(logs, 2) / np.sqrt(6), len(logs))
+
+
+def _resampled(errors: Floats, random: np.random.Generator) -> Floats:
+    return random.choice(errors - errors.mean(), len(errors))
+
+
+def _interval(valuation: Valuation, drawn: list[Floats | None]) -> Interval:
+    logs = [one for one in drawn if one is not None]
+    if not logs:
+        return Interval(np.nan, np.nan, np.nan, len(drawn), len(drawn))
+    _, values = value_futures(valuation, Futures(*np.exp(np.stack(logs, axis=2))))
+    low, high = values.percentiles([50 - 50 * LEVEL, 50 + 50 * LEVEL])[0].tolist()
+    margin = (high - low) / 2 / abs(valuation.figure(value_lines.per_share) or np.nan)
+    return Interval(low, high, margin, len(drawn), len(drawn) - len(values.per_share))

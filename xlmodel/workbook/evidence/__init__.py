@@ -1,0 +1,1 @@
+"""The sheets that show how far the forecast can be trusted."""
