@@ -1,6 +1,7 @@
 """The `xlmodel` command. Each module declares its commands, and imports what they need only when one runs."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -28,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     # The matrices are small, and starting and waking BLAS threads costs more than they save.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A workbook is some hundred thousand live objects, which the collector would otherwise scan again and again.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
@@ -35,5 +38,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(*error.problems, sep="\n", file=sys.stderr)
         return BAD_INPUT
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Without this Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return INTERRUPTED
     except KeyboardInterrupt:
         return INTERRUPTED

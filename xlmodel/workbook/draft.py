@@ -2,6 +2,7 @@
 
 import io
 import math
+import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from copy import copy
@@ -18,6 +19,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.writer.excel import ExcelWriter
 
 from xlmodel.inputs.grid import Cell, Percent, Rows, column_letters
 from xlmodel.workbook.area import Area
@@ -93,7 +95,8 @@ class Draft:
         for sheet in self.sheets.values():
             sheet.add_decimals()
         stream = io.BytesIO()
-        self.workbook.save(stream)
+        # Not compressed, since `finish` unpacks it at once.
+        ExcelWriter(self.workbook, zipfile.ZipFile(stream, "w")).save()
         return finish(stream.getvalue())
 
 

@@ -1,6 +1,5 @@
 """The Summary sheet: the value, what it rests on, how well the model fits, and what to distrust."""
 
-
 from xlmodel.finance import cash_lines as cash
 from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import revenue_lines as sales
