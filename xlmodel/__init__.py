@@ -4,8 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from xlmodel.api.backtesting import backtest as backtest
     from xlmodel.api.books import new as new
     from xlmodel.api.books import refit as refit
+    from xlmodel.api.bootstrapping import bootstrap as bootstrap
     from xlmodel.api.fitting import fit as fit
     from xlmodel.api.tenure import fit_tenure as fit_tenure
     from xlmodel.api.valuing import value as value
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
 # Each is imported when first used, since start-up is part of every command and button press.
 _HOMES = {
     "InputError": "inputs.problems",
+    "backtest": "api.backtesting",
+    "bootstrap": "api.bootstrapping",
     "fit": "api.fitting",
     "fit_tenure": "api.tenure",
     "new": "api.books",

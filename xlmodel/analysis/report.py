@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from xlmodel.customers.fit import CustomerFit, fit_customers
+from xlmodel.analysis.evidence.profiles import Point, profiles_of
+from xlmodel.analysis.evidence.ranges import Ranges, ranges_of
+from xlmodel.customers.fit import CustomerFit
+from xlmodel.customers.logistic_fit import fit_chosen
 from xlmodel.finance import value_lines
 from xlmodel.finance.cautions import unused_settings
 from xlmodel.finance.valuation import (
@@ -51,13 +54,21 @@ class Report:
         fit = self.valuation.fit
         return (*fit.warnings, *fit.history.warnings, *unused_settings(self.valuation))
 
+    @cached_property
+    def ranges(self) -> Ranges:
+        return ranges_of(self.valuation)
+
+    @cached_property
+    def profiles(self) -> dict[str, list[Point]]:
+        return profiles_of(self.valuation)
+
 
 def fit_case(case: Case) -> CustomerFit:
     """Raises InputError with every problem in the tables and the settings."""
     settings, problems = resolve(case.given, SECTIONS)
     problems += growth_problems(settings)
     with _reporting(problems, case.places):
-        return fit_customers(read_history(case.filings, case.drivers, settings, case.cohorts), settings)
+        return fit_chosen(read_history(case.filings, case.drivers, settings, case.cohorts), settings)
 
 
 def appraise(case: Case, months: int | None = None) -> Report:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from xlmodel.analysis.evidence.ranges import quarterly_bounds
 from xlmodel.analysis.report import fit_case
 from xlmodel.api.cases import FilePath, Table, gather
 from xlmodel.api.plain import plain
@@ -53,10 +54,15 @@ class Fit:
             columns |= {name: getattr(filings, name), f"{name}_fitted": getattr(fitted, name)}
         return pd.DataFrame(columns, pd.Index(filings.labels, name="period"))
 
-    def forecast(self, quarters: int = 8) -> "DataFrame":
-        """By quarter after the last filing: add, loss and end."""
+    def forecast(self, quarters: int = 8, level: float | None = None) -> "DataFrame":
+        """By quarter after the last filing: add, loss and end.
+
+        With a `level` such as 0.8, also add_low, add_high and so on: the range that should hold that often.
+        """
         import pandas as pd
 
+        if level is not None and not 0 < level < 1:
+            raise refusal("level", f"{level!r} is not between 0 and 1.", "For an 80% range, give 0.8.")
         if not isinstance(quarters, int | np.integer) or not 1 <= quarters <= 4 * MAX_HORIZON_YEARS:
             raise refusal("quarters", f"{quarters!r} is out of range.", f"Give 1 to {4 * MAX_HORIZON_YEARS} quarters.")
         projection = self.model.project(3 * quarters)
@@ -64,7 +70,7 @@ class Fit:
             "add": projection.add.reshape(-1, 3).sum(axis=1),
             "loss": projection.loss.reshape(-1, 3).sum(axis=1),
             "end": projection.end[2::3],
-        }
+        } | (quarterly_bounds(self.model, quarters, level) if level else {})
         firsts, year_end = range(projection.first, projection.first + 3 * quarters, 3), year_end_of(self.model.settings)
         return pd.DataFrame(
             columns, pd.Index([period_label(first, first + 2, year_end) for first in firsts], name="period")

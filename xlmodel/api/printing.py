@@ -1,5 +1,6 @@
 """A valuation as a few lines of text."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 
@@ -10,7 +11,7 @@ from xlmodel.inputs.months import month_label
 _YEARS = (1, 2, 5, 10)
 
 
-def valuation_text(valuation: Valuation, warnings: Sequence[str]) -> str:
+def valuation_text(valuation: Valuation, likely: tuple[float, float], warnings: Sequence[str]) -> str:
     name = valuation.settings["company"] or "Valuation"
     lines = [f"{name}, at the end of {month_label(valuation.fit.last)}", ""]
     lines.append(f"{'':<24}" + "".join(f"{f'Year {year}':>16}" for year in _YEARS))
@@ -25,8 +26,12 @@ def valuation_text(valuation: Valuation, warnings: Sequence[str]) -> str:
         "Operating assets": valuation.figure(value_lines.operating_assets),
         "Equity": valuation.figure(value_lines.equity),
         "Value per share": valuation.figure(value_lines.per_share),
-    } | ({"Share price": valuation.settings["price"]} if valuation.settings["price"] else {})
+    }
     lines += [f"{label:<24}{_amount(figure):>16}" for label, figure in figures.items()]
+    if not valuation.missing:
+        lines[-1] += f"    80% range: {_amount(likely[0])} to {_amount(likely[1])}"
+    if valuation.settings["price"]:
+        lines.append(f"{'Share price':<24}{_amount(valuation.settings['price']):>16}")
     return "\n".join([*lines, *warning_lines(warnings)])
 
 
@@ -39,6 +44,6 @@ def warning_lines(warnings: Sequence[str]) -> list[str]:
 
 
 def _amount(figure: float | None) -> str:
-    if figure is None or figure != figure:
+    if figure is None or math.isnan(figure):
         return "n/a"
-    return f"{figure:,.0f}" if abs(figure) >= 10_000 else f"{figure:,.2f}"
+    return f"{figure:,.0f}" if abs(figure) >= 1_000 else f"{figure:,.2f}"

@@ -1,5 +1,6 @@
 """`xlmodel.value`: customers, cash flow and value per share."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,11 +11,13 @@ from xlmodel.api.cases import FilePath, Table, gather
 from xlmodel.api.fitting import Fit
 from xlmodel.api.plain import plain
 from xlmodel.api.printing import valuation_text
+from xlmodel.api.ranges import ranges_dict
 from xlmodel.finance import cash_lines, comparison_lines, customer_lines, revenue_lines, value_lines
 from xlmodel.finance.annual import ANNUAL
 from xlmodel.finance.cautions import cautions, waiting_for
 from xlmodel.finance.cohorts import SPANS, cohort_table
 from xlmodel.finance.valuation import Valuation
+from xlmodel.inputs.grid import Rows
 from xlmodel.inputs.months import month_label
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.settings import Given, from_keywords
@@ -54,6 +57,8 @@ class Result:
     book: "Book | None" = None
     # Brings `book` up to date with `report`, and lists the overridden formulas.
     update_book: Callable[[], Sequence[str]] = field(default=tuple)
+    # Blocks of a backtest or a bootstrap, for `to_excel`.
+    evidence: Mapping[str, Rows] = field(default_factory=dict)
 
     @property
     def fit(self) -> Fit:
@@ -76,17 +81,14 @@ class Result:
 
     @cached_property
     def warnings(self) -> tuple[str, ...]:
-        waiting = waiting_for(self.valuation)
-        if waiting is None and self.per_share is None:
-            waiting = (
-                "The workbook shows no value that could be computed here. Open it in Excel, and see its Checks sheet"
-            )
-        return (
-            *([f"{waiting}."] if waiting else []),
-            *self._overrides,
-            *cautions(self.valuation),
-            *self.report.warnings,
-        )
+        own, first = self.report.valuation.figure(value_lines.per_share), []
+        if waiting := waiting_for(self.valuation):
+            first = [f"{waiting}."]
+        elif self.per_share is None:
+            first = ["The workbook shows no value that could be computed here. Open it in Excel, and see its Checks."]
+        elif own is not None and not math.isclose(own, self.per_share, rel_tol=1e-7):
+            first = [f"Without your overridden formulas the value is {own:,.2f}. Ranges and tables leave them out."]
+        return (*first, *self._overrides, *cautions(self.valuation), *self.report.warnings)
 
     @property
     def months(self) -> "DataFrame":
@@ -129,6 +131,7 @@ class Result:
                 "fit": self.fit.to_dict() | {"arpu_model": valuation.forecast.arpu.model},
                 "months": [dict(zip(months, row, strict=True)) for row in zip(*months.values(), strict=True)],
             }
+            | ranges_dict(self.report.valuation, self.report.ranges, self.report.profiles)
         )
 
     def to_excel(self, path: FilePath, *, overwrite: bool = False) -> "Result":
@@ -142,11 +145,12 @@ class Result:
 
         notes = left_behind(self.book) if self.book else []
         carried = carried_over(self.book, self.report) if self.book else {}
-        save_new(new_workbook(self.report, carried, notes), path, overwrite)
+        save_new(new_workbook(self.report, {**carried, **self.evidence}, notes), path, overwrite)
         return Result(self.report, update_book=lambda: notes)
 
     def __repr__(self) -> str:
-        return valuation_text(self.valuation, self.warnings)
+        low, high = self.report.ranges.values.percentiles([10, 90])[0]
+        return valuation_text(self.valuation, (low, high), self.warnings)
 
     @cached_property
     def _overrides(self) -> Sequence[str]:
@@ -157,7 +161,7 @@ class Result:
         count, first = 12 * valuation.settings["horizon_years"], valuation.forecast.projection.first
         lines = {key: valuation.series(line)[:count] for key, line in MONTHS.items()}
         if valuation.missing:
-            lines["fcf"] = lines["fcf"] * float("nan")
+            lines["fcf"] = lines["fcf"] * math.nan
         return {"month": [month_label(first + step) for step in range(count)]} | lines
 
 

@@ -55,7 +55,7 @@ def _divide(top: Floats, bottom: Floats, otherwise: float | Floats) -> Floats:
 
 
 def customer_values(
-    first: int, opening: float, add: Floats, loss: Floats, existing: Floats, survival: Floats, months: int
+    first: int, opening: float | Floats, add: Floats, loss: Floats, existing: Floats, survival: Floats, months: int
 ) -> Values:
     """The customer rows for one forecast or many, each of the shape (at least `months`, cases).
 

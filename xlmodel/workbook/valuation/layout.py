@@ -9,6 +9,7 @@ from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Settings
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import Draft
+from xlmodel.workbook.evidence import backtest, ranges
 from xlmodel.workbook.record import copy_of, draw_record
 from xlmodel.workbook.valuation import (
     annual,
@@ -25,7 +26,6 @@ from xlmodel.workbook.valuation import (
 )
 
 INPUTS = (*checks.FIT_INPUTS, *checks.LIVE_INPUTS)
-NOTES = ("filings_sources", "assumptions_sources", "fit_settings_sources")
 # The first refit moves a blank outlook to the forecast's years.
 _BLANK_FIRST_YEAR = 2025
 _SMALL = {"count": "MAX(fitted_ending)<2000", "money": "INDEX(revenue,1,1)<2000"}
@@ -40,11 +40,11 @@ def forecast_blocks(forecast: Forecast) -> dict[str, Rows]:
 
 def report_blocks(report: Report, notes: Sequence[str] = ()) -> dict[str, Rows]:
     """The blocks that depend on live settings too. `notes` go before the report's own warnings."""
-    return checks.blocks(report, notes)
+    return checks.blocks(report, notes) | ranges.blocks(report.valuation, report.ranges, report.profiles)
 
 
 def new_workbook(report: Report, carried: Mapping[str, Rows] | None = None, notes: Sequence[str] = ()) -> Draft:
-    """`carried` holds input blocks to take over as they are from an older workbook."""
+    """`carried` holds further blocks to write as they are, such as those of an older workbook."""
     forecast, settings = report.valuation.forecast, report.valuation.settings
     inputs = tables.input_blocks(forecast.fit.history) | _setting_blocks(settings, forecast.projection.first // 12)
     inputs |= carried or {}
@@ -83,6 +83,8 @@ def _draw(blocks: Mapping[str, Rows], months: int) -> Draft:
     monthly.draw(draft, months)
     annual.draw(draft, months)
     value.draw(draft)
+    ranges.draw(draft)
+    backtest.draw(draft)
     checks.draw(draft)
     draw_record(draft, INPUTS)
     summary.draw(draft)
