@@ -132,7 +132,7 @@ def test_a_blank_block_means_none():
         ("cohort,0,1\n2023-01,400,300\n2023-01,400,300", "twice"),
         ("cohort,week 0,week 1\n2023-01,400,300", "week"),
         ("segment,0,1\nretail,400,300", "months, quarters or years"),
-        ("start_date,end_date\n2023-03-01,2023-01-01", "cohorts!B2: This ends on 2023-01-01, before"),
+        ("start_date,end_date\n2023-03-01,2023-01-01", "cohorts!B2: end_date is before"),
         ("start_date,end_date\n01/02/2023,03/04/2023", "either number"),
         ("start_date,end_date\n2023-03-01,", "more than one period"),
         ("a,b\nc,d", "No cohort table"),

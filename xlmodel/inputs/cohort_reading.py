@@ -5,7 +5,7 @@ import numpy as np
 from xlmodel.inputs import limits
 from xlmodel.inputs.cells import has_figures
 from xlmodel.inputs.cohort_layout import FORMS, crossings
-from xlmodel.inputs.cohort_records import count_records, record_columns
+from xlmodel.inputs.cohort_records import count_records, holds_records
 from xlmodel.inputs.cohort_survivors import read_crossing
 from xlmodel.inputs.cohorts import CohortTable
 from xlmodel.inputs.filing_settings import year_end_of
@@ -18,8 +18,8 @@ def read_cohorts(grid: Grid, settings: Settings, findings: Findings, last_filing
     """None if the grid holds no figures, or has a problem."""
     if not has_figures(grid):
         return None
-    if records := record_columns(grid):
-        table = count_records(grid, *records, settings["as_of"], last_filing, findings)
+    if holds_records(grid):
+        table = count_records(grid, settings["as_of"], last_filing, findings)
     elif len(grid.rows) * max(map(len, grid.rows)) > limits.TABLE_CELLS:
         raise refusal(grid.source, f"A cohort table is limited to {limits.TABLE_CELLS:,} cells.", FORMS)
     else:
@@ -32,14 +32,14 @@ def read_cohorts(grid: Grid, settings: Settings, findings: Findings, last_filing
         table, own = min(readings, key=lambda reading: len(reading[1].problems))
         findings.problems.extend(own.problems)
         findings.warnings.extend(own.warnings)
-    if table and table.ages.max(initial=0) > 12 * limits.HISTORY_YEARS:
+    if table.ages.max(initial=0) > 12 * limits.HISTORY_YEARS:
         findings.fault(grid.source, f"The ages run past the limit of {limits.HISTORY_YEARS} years.", FORMS)
     if findings.problems:
         return None
-    table = table and _within_limits(table, findings)
-    if table is None:
+    kept = _within_limits(table, findings)
+    if kept is None:
         findings.fault(grid.source, "No cohort is followed for more than one period.", FORMS)
-    return table
+    return kept
 
 
 def _within_limits(table: CohortTable, findings: Findings) -> CohortTable | None:

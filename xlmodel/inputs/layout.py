@@ -42,9 +42,12 @@ class Table:
 
 def find_table(grid: Grid, is_label: Callable[[str], bool], year_end: int, findings: Findings) -> Table | None:
     """The table whose header has the most cells that pass `is_label`. None if there is no such header or no period."""
-    found = []
+    found: list[tuple[View, int, list[int], list[Stamp]]] = []
     views = views_of(grid)
     for view in [long] if (long := pivoted(views[0])) else views:
+        # The grid cannot hold more periods across than it has columns.
+        if found and len({stamp.period for stamp in found[0][3]}) > len(view.rows):
+            break
         scores = [_header_score(row, is_label) for row in view.rows[:_HEADER_ROWS]]
         if any(scores):
             top = scores.index(max(scores))

@@ -82,6 +82,8 @@ def parse_period(cell: Cell, year_end: int = 12, day_first: bool | None = None) 
 
 def is_period(cell: Cell) -> bool:
     """Whether the cell names a period under some fiscal year and some order of day and month."""
+    if not re.search(r"\d\d", text_of(cell)):
+        return False
     for day_first in (True, False):
         with suppress(Unreadable):
             # Any year end but December lets 2014/15 through.

@@ -22,7 +22,7 @@ from xlmodel.inputs.frames import plain_cell
 from xlmodel.inputs.grid import Cell, Grid
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.record_columns import DATES, HEADER_WITHIN, ID, find_columns
-from xlmodel.inputs.sources import _delimiter, read_grid
+from xlmodel.inputs.sources import delimiter_of, read_grid
 from xlmodel.inputs.tenure_options import Options
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def read_table(source: Source, options: Options) -> RecordTable:
         return _coded(head, header, positions, [frame.set_axis(range(frame.shape[1]), axis=1)])
 
     if isinstance(source, str | PathLike) and (text := _start_of_large_csv(Path(source))):
-        delimiter = _delimiter(text)
+        delimiter = delimiter_of(text)
         top = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
         head = Grid(Path(source).name, list(islice(top, HEADER_WITHIN)), semicolons=delimiter == ";")
         header, positions = find_columns(head, options)

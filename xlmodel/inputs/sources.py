@@ -19,7 +19,7 @@ from xlmodel.inputs.sheets import bounded, check_package, read_sheet
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-__all__ = ["check_package", "read_bytes", "read_grid", "read_text"]
+__all__ = ["check_package", "delimiter_of", "read_bytes", "read_grid", "read_text"]
 
 
 def read_grid(source: "str | PathLike[str] | DataFrame | Grid", what: str) -> Grid:
@@ -39,22 +39,20 @@ def _file_grid(data: bytes, path: Path, what: str) -> Grid:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or path.suffix.lower() in (".xlsx", ".xlsm"):
         return read_sheet(data, path.name, what)
     text = _decode(data, path.name)
-    delimiter = _delimiter(text)
+    delimiter = delimiter_of(text)
     return Grid(path.name, bounded(_split(text, delimiter, path.name), path.name, what), semicolons=delimiter == ";")
 
 
 def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
     """A file's content. Raises `InputError` if it cannot be read or has more than `most` bytes."""
     try:
-        with path.open("rb") as file:
-            data = b"" if path.stat().st_size > most else file.read(most + 1)
-        too_large = max(len(data), path.stat().st_size) > most
+        data = None if path.stat().st_size > most else path.read_bytes()
     except FileNotFoundError:
         raise refusal(str(path), "There is no such file.", "Check its name and folder.") from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise refusal(str(path), f"The file cannot be read: {reason}.", "Name a file that you can open.") from None
-    if too_large:
+    if data is None:
         raise refusal(path.name, f"The file is over the limit of {most / 1e6:g} MB.", "Keep only what is needed.")
     return data
 
@@ -73,7 +71,7 @@ def _decode(data: bytes, name: str) -> str:
     return str(match)
 
 
-def _delimiter(text: str) -> str:
+def delimiter_of(text: str) -> str:
     """The mark that most lines hold equally often. Commas come last, since figures and titles contain them too."""
     sample = text[:100_000]
 
