@@ -1,80 +1,121 @@
-"""The two forms of one layout. In the live form, worksheet functions fill the blocks that otherwise hold values."""
+"""The live form of a workbook, in which worksheet functions fill the blocks that otherwise hold Python's values."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from lxml import etree
 
 from xlmodel.inputs.grid import CellError
-from xlmodel.inputs.problems import InputError, Problem
+from xlmodel.workbook.draft import Draft
+from xlmodel.workbook.style import RED
+from xlmodel.workbook.valuation import layout
+from xlmodel.workbook.valuation.checks import FIT_INPUTS
 from xlmodel.workbook.xlsx import FileBook
-from xlmodel.workbook.xlsx.document import Document
-from xlmodel.workbook.xlsx.package import MAIN, RELATIONSHIPS
-from xlmodel.workbook.xlsx.references import TOKEN
-from xlmodel.workbook.xlsx.sheet import FORMULA, Formula
+from xlmodel.workbook.xlsx.references import sole_area
+from xlmodel.workbook.xlsx.sheet import FORMULA
+from xlmodel.workbook.xlsx.stored import Stored
 
-_ADDIN_CALL = re.compile(r"(_xludf\.)?XM_\w+\(", re.IGNORECASE)
-
-
-def make_live(data: bytes, formulas: Mapping[str, str]) -> bytes:
-    """Enter each formula as an array over the block of that name. The block's values become its saved result."""
-    book = FileBook(data, "The workbook")
-    for name, formula in formulas.items():
-        sheet, area = book.locate(name)
-        for _, row, column in area.places():
-            cell = sheet.cell(row, column)
-            value = sheet.value(cell)
-            # A function cannot return an empty cell.
-            sheet.set(cell, "" if value is None else value, computed=True)
-        entered = etree.Element(FORMULA, t="array", ref=area.address)
-        entered.text = formula.removeprefix("=")
-        sheet.cell(area.top, area.left).insert(0, entered)
-    return book.to_bytes()
+# Put before the formula that counts changed records, which the live form keeps no copy of.
+MUTED = "0*"
+_WHITE = "FFFFFF"
+# Row 4 of a sheet is free for a line of status.
+_STATUS_ROW = 4
 
 
-def live_formulas(book: FileBook) -> list[Formula]:
-    """Those that call one of the add-in's functions."""
-    return [
-        formula
-        for sheet in book.document.sheets.values()
-        for formula in sheet.formulas
-        if _ADDIN_CALL.search(formula.source) and any(_ADDIN_CALL.match(t[0]) for t in TOKEN.finditer(formula.source))
-    ]
+@dataclass(frozen=True)
+class Form:
+    """`inputs` are the function's last arguments, and `copied` those of them that the Record sheet has a copy of.
 
-
-def freeze(data: bytes, name: str) -> bytes:
-    """The standard form: each formula that needs the add-in is replaced by what it shows. All others stay.
-
-    Raises InputError if one of them shows an error or nothing.
+    The blocks in `of_the_fit` get only `fit_inputs`, so that a change of WACC does not even call Python for them.
+    Those in `left` stay values. The block `witness` shows an error if the fit fails.
     """
-    book = FileBook(data, name)
-    document, problems = book.document, []
-    for formula in live_formulas(book):
-        sheet = document.sheets[formula.place[0]]
-        cells = [sheet.cell(row, column) for _, row, column in formula.places()]
-        values = [sheet.value(cell) for cell in cells]
-        if values[0] is None or all(isinstance(value, CellError) for value in values):
-            remedy = "Mend it first: XM_WHY on that cell gives the reason."
-            problems.append(Problem(f"{sheet.name}!{formula.cell.get('r')}", "This has no result to keep.", remedy))
-        for cell, value in zip(cells, values, strict=True):
-            sheet.set(cell, document.calendar.stored(value), computed=False)
-    if problems:
-        raise InputError(problems)
-    _unlink_addin(document)
+
+    function: str
+    inputs: tuple[str, ...]
+    fit_inputs: tuple[str, ...]
+    copied: tuple[str, ...]
+    witness: str
+    of_the_fit: Collection[str] = ()
+    left: Collection[str] = ()
+
+
+VALUATION = Form(
+    "XM_BLOCK",
+    layout.INPUTS,
+    FIT_INPUTS,
+    layout.INPUTS,
+    "forecast_facts",
+    of_the_fit=(
+        *("filings_read", "fit_quality", "arpu_models", "fit_estimates", "fit_history"),
+        *("cohorts", "forecast_facts", "forecast_months"),
+    ),
+)
+TENURE = Form(
+    "XM_TENURE_BLOCK",
+    ("records", "fit_settings", "discount_rate"),
+    ("records", "fit_settings"),
+    ("fit_settings",),
+    "tenures",
+    left=("source_tally", "records_compared"),
+)
+
+
+def live_workbook(draft: Draft) -> bytes:
+    """The values that Python wrote become the functions' saved results."""
+    form = TENURE if "records" in draft.areas else VALUATION
+    plotted = _plotted(draft)
+    formulas = _formulas(draft, form, plotted)
+    for name in plotted & formulas.keys():
+        area = draft.areas[name]
+        draft.sheets[area.sheet].colour_when(area, f"ISNA({area.cell(0).local})", _WHITE)
+    # Where the fit fails its blocks show only an error, so the reason stands over the inputs.
+    inputs, witness = draft.sheets[draft.areas[form.inputs[0]].sheet], draft.areas[form.witness].cell(0).ref
+    inputs.colour_when(draft.name("fit_failure", inputs.put(_STATUS_ROW, 1, None)), "TRUE", RED)
+    formulas["fit_failure"] = f'IF(ISERROR({witness}),XM_WHY({witness}),"")'
+    if form is TENURE:
+        area = draft.areas["records_changed"]
+        cell = draft.sheets[area.sheet].worksheet[area.local]
+        cell.value = "=" + MUTED + cell.value.removeprefix("=")
+
+    book = FileBook(draft.to_bytes(), "The workbook")
+    for name, formula in formulas.items():
+        _enter(book, name, formula, CellError("#N/A") if name in plotted else "")
     return book.to_bytes()
 
 
-def _unlink_addin(document: Document) -> None:
-    """Excel saves a link to the add-in, and would ask the reader where it is. Formulas count links by position,
-    so only the last can go."""
-    package = document.package
-    links = {link.id: link for link in package.related(document.part, "externalLink")}
-    for listed in document.root.findall(MAIN + "externalReferences"):
-        link = links[listed[-1].get(f"{{{RELATIONSHIPS}}}id", "")]
-        used = [item.get("name", "") for item in package.parse(link.part).iter(MAIN + "definedName")]
-        if used and all(_ADDIN_CALL.match(function + "(") for function in used):
-            package.remove(document.part, link)
-            del listed[-1]
-            if not len(listed):
-                document.root.remove(listed)
-            package.replace(document.part, document.root)
+def _formulas(draft: Draft, form: Form, plotted: Collection[str]) -> dict[str, str]:
+    needs = {name: form.fit_inputs if name in form.of_the_fit else form.inputs for name in draft.written}
+    needs |= {f"{name}_copy": (name,) for name in form.copied}
+    formulas = {}
+    for name in (name for name in needs if name not in form.left):
+        area = draft.areas[name]
+        inputs = ",".join(one if one in needs[name] else "" for one in form.inputs).rstrip(",")
+        gaps = "TRUE" if name in plotted else "FALSE"
+        formulas[name] = f'{form.function}("{name}",{area.height},{area.width},{gaps},{inputs})'
+    return formulas
+
+
+def _plotted(draft: Draft) -> set[str]:
+    """The blocks that charts draw on. A function cannot return an empty cell, and a chart takes empty text for zero."""
+    charts = (chart._write() for sheet in draft.sheets.values() for chart in sheet.worksheet._charts)
+    sources = filter(None, (sole_area(source.text or "") for chart in charts for source in chart.iter("{*}f")))
+    return {
+        name
+        for source in sources
+        for name, block in draft.written.items()
+        if source.sheet == block.sheet.lower()
+        and block.top <= source.bottom <= block.bottom
+        and block.left <= source.right <= block.right
+    }
+
+
+def _enter(book: FileBook, name: str, formula: str, blank: Stored) -> None:
+    """As an array formula over the whole block."""
+    sheet, area = book.locate(name)
+    for _, row, column in area.places():
+        cell = sheet.cell(row, column)
+        value = sheet.value(cell)
+        sheet.set(cell, blank if value is None else value, computed=True)
+    entered = etree.Element(FORMULA, t="array", ref=area.address)
+    entered.text = formula
+    sheet.cell(area.top, area.left).insert(0, entered)
