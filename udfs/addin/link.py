@@ -17,6 +17,8 @@ _CHANGES = (
     ("ActiveWorkbook", "ThisWorkbook"),
     # Without -P, Python imports from the current folder, which Excel sets to that of the last file opened.
     (" -B -c ", " -B -P -c "),
+    # And this puts that folder back, even when it is given no path.
+    ("xlwings.utils.prepare_sys_path(", "str("),
     # Windows, too, looks for a bare cmd.exe in the current folder first.
     ('"cmd.exe ', 'Environ("ComSpec") & " '),
     # The interpreter is given quoted for the shell, so that its path may hold spaces.
