@@ -35,6 +35,5 @@ def tenure_template(*, example: bool) -> Draft:
     random = np.random.default_rng(1)
     observed = random.integers(_FEWEST_MONTHS, _MOST_MONTHS + 1, _PROSPECTS)
     cells = simulate(typed_model(read_options(from_keywords(MODEL_1)), _MOST_MONTHS), observed, random).merged()[0]
-    return layout.new_workbook(
-        fit_inputs(Grid("the example", table_of(Sample(cells, {}, None))), from_keywords(_EXAMPLE))
-    )
+    fit = fit_inputs(Grid("the example", table_of(Sample(cells, {}, None))), from_keywords(_EXAMPLE))
+    return layout.new_workbook(fit, {"source_tally": []})

@@ -2,8 +2,10 @@
 
 import argparse
 import sys
+from pathlib import Path
 
 from xlmodel.cli import options
+from xlmodel.inputs.problems import refusal
 
 
 def declare(commands: options.Commands) -> None:
@@ -26,6 +28,8 @@ def _tenure(arguments: argparse.Namespace) -> None:
     from xlmodel.api.tenure import tenure_from
     from xlmodel.inputs.settings import from_toml
 
+    if arguments.scores and arguments.input and Path(arguments.scores).resolve() == Path(arguments.input).resolve():
+        raise refusal(arguments.scores, "The scores would replace the records.", "Choose another name.")
     if arguments.output:
         from xlmodel.workbook.output import check_output
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xlmodel.inputs.problems import listing
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
 from xlmodel.tenure.fit import TenureFit
-from xlmodel.tenure.outlook import GRID
+from xlmodel.tenure.outlook import SIGNUP_MONTHS
 from xlmodel.tenure.worth import new_customer
 
 # Kass and Raftery (1995) call a lead of 6 in BIC strong.
@@ -54,8 +54,8 @@ def _extrapolation(fit: TenureFit) -> Iterator[str]:
                 "lies beyond that, and rests on the shape of the model alone."
             )
     waited = int(cells.wait.max())
-    later = 1 - (1 - outlook.waiting[min(waited, GRID.monthly - 1)]) / outlook.ever
-    if fit.model.form.acquisition and waited < TABLE_MONTHS and later > 0.25:
+    later = new_customer(outlook, (waited < SIGNUP_MONTHS).astype(float))
+    if fit.model.form.acquisition and later > 0.1:
         yield (
             f"No prospect was watched for more than {waited} months. {later:.0%} of eventual sign-ups are expected "
             "after that, so the share who will ever sign up is an extrapolation."
@@ -75,12 +75,12 @@ def _estimates(fit: TenureFit) -> Iterator[str]:
         ("on a boundary", "Intervals are only rough, because the fit pushed these to their limits:"),
     ):
         keys = [
-            one.key + (f" in class {one.group}" if fit.model.form.classes > 1 else "")
+            one.key + f" in class {one.group}" * (fit.model.form.classes > 1 and one.key != "acquisition_z")
             for one in fit.parameters(fit.model)
             if one.note == note
         ]
         if keys:
-            yield f"{meaning} {listing(keys)}."
+            yield f"{meaning} {listing(dict.fromkeys(keys))}."
 
 
 def _rivals(fit: TenureFit) -> Iterator[str]:

@@ -9,8 +9,8 @@ from xlmodel.inputs.record_cells import Cells, Sample, distinct_rows
 from xlmodel.tenure.curves import product
 from xlmodel.tenure.model import LINK, LOG_Z, WEIGHT, Design, Model, class_shares, omega_limit
 
-# A trial step can make a record impossible. It then costs dearly, but not infinitely.
-SMALLEST_CHANCE = 1e-250
+# A trial step can make a record impossible. It then costs dearly, but its derivatives can still be squared.
+SMALLEST_CHANCE = 1e-100
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def log_likelihood(model: Model, evidence: Evidence) -> tuple[float, Floats]:
 
     shares = class_shares(parameters)[:, None]
     chance = np.maximum(shares[:, 0] @ jet[WEIGHT], SMALLEST_CHANCE)
-    jet *= shares / chance
-    jet[WEIGHT] -= shares
+    jet[WEIGHT] -= chance
+    jet *= shares * ((chance > SMALLEST_CHANCE) / chance)
     jet[LOG_Z, 0] = jet[LOG_Z].sum(axis=0)
     return float(evidence.counts @ np.log(chance)), jet.transpose(1, 0, 2)[layout.free]

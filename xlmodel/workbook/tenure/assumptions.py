@@ -53,6 +53,7 @@ def draw(draft: Draft) -> None:
         "Assumptions", "Type in the blue cells. Values follow at once, except for the fit's settings below.", "input"
     )
     settings_table.draw_header(sheet, FIRST_ROW)
+    sheet.widths(27, 32, 10, first=settings_table.KEY)
     live = settings_table.draw_settings(sheet, FIRST_ROW + 1, "assumptions", SECTIONS["assumptions"], {})
     heading = ["Settings of the fit: refit after a change", *[None] * (len(settings_table.COLUMNS) - 1)]
     sheet.labels(live.bottom + 2, 1, heading, Style("header"))

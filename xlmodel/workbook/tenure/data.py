@@ -11,7 +11,7 @@ from xlmodel.workbook.draft import FIRST_ROW, Draft
 from xlmodel.workbook.style import HEADER, NOTE, Style
 
 BLANK: Rows = [list(DATES)]
-USUAL_ROWS, USUAL_COLUMNS = 20_000, 12
+USUAL_ROWS, USUAL_COLUMNS = 20_001, 12
 # Rows beyond these are just as usable. They are left unformatted to keep the file small.
 SHADED_ROWS = 200
 _MORE_ROOM = "For more records, keep them in a CSV file and run: xlmodel tenure FILE.csv -o NEW.xlsx"

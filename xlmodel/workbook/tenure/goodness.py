@@ -52,7 +52,7 @@ def draw(draft: Draft) -> None:
         "tally", sheet.area(joint.bottom + 3, 1, _TALLY_ROWS, 3), [Style("fitted"), None, Style("fitted", "count")]
     )
     if source := draft.blocks.get("source_tally"):
-        sheet.heading(tally.bottom + 1, "How the file from which this workbook was made was counted", len(_JOINT))
+        sheet.heading(tally.bottom + 1, "How the rows of the original file were counted", len(_JOINT))
         for row, cells in enumerate(source, tally.bottom + 2):
             sheet.put(row, 1, cells[0])
             sheet.put(row, 3, cells[2], Style(unit="count"))

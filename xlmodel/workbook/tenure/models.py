@@ -53,7 +53,7 @@ def blocks(fit: TenureFit) -> dict[str, Rows]:
     cells, form = fit.records and fit.records.sample.cells, fit.model.form
     facts = tables.headlines(fit) | {
         "chosen_model": str(form),
-        "twin_label": "No twin"
+        "twin_label": "No other model"
         if fit.twin is None
         else "Without correlation"
         if form.correlated

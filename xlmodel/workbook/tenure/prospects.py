@@ -11,8 +11,8 @@ from xlmodel.workbook.tenure.workings import discount
 
 HEADER_ROW = FIRST_ROW + 3
 _WAITING = {
-    "still_waiting": Column("Prospects still waiting", "percent", 16),
-    "chance_of_ever_signing_up": Column("Their chance of ever signing up", "percent", 16),
+    "still_waiting": Column("Prospects still waiting", "percent", 18),
+    "chance_of_ever_signing_up": Column("Their chance of ever signing up", "percent", 18),
 }
 
 
@@ -37,15 +37,17 @@ def draw(draft: Draft) -> None:
         ("next_month_value", "The most worth spending in the next month", "{brought}"),
     ):
         shown = f'IF({{open}}>0,{formula}/{{open}},"")'
-        draft.name(key, table.formulas(key, Column(title, "factor", 22), shown, brought=brought))
+        draft.name(key, table.formulas(key, Column(title, "factor", 24), shown, brought=brought))
     so_far = (
         f"SUM(INDEX(brought,1,1):INDEX(brought,{{waited}}+1,1))-prospect_cost*SUM({still_open.cell(0).fixed}:{{open}})"
     )
     net = f'IF(AND(ISNUMBER(prospect_cost),ISNUMBER({{still_waiting}})),{so_far},"")'
-    gains = table.formulas("gain", Column("Gain per new prospect, if pursued one month more", "factor", 22), net)
+    gains = table.formulas(
+        "gain", Column("Gain per new prospect, if pursued until the next month's end", "factor", 24), net
+    )
     draft.name("pursuit_gain", gains)
 
-    sheet.put(FIRST_ROW, 1, "Months for which to pursue a prospect", Style(total=True))
+    sheet.labels(FIRST_ROW, 1, ["Months for which to pursue a prospect", None, None], Style(total=True))
     best = "IF(MAX(pursuit_gain)>0,MATCH(MAX(pursuit_gain),pursuit_gain,0),0)"
     draft.name(
         "stop_month",

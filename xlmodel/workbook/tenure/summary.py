@@ -1,5 +1,11 @@
 """The Summary sheet, and the Charts sheet that feeds its charts."""
 
+from typing import Any
+
+from openpyxl.chart.data_source import StrRef
+from openpyxl.chart.legend import LegendEntry
+from openpyxl.chart.series import SeriesLabel
+
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.charts import Series, xy_chart
 from xlmodel.workbook.dashboard import LEFTS, Figure, draw_distrust, draw_headline, draw_legend, draw_panel
@@ -64,8 +70,9 @@ def draw(draft: Draft) -> None:
         draw_panel(sheet, FIRST_ROW + 2, left, title, figures)
     top = draw_distrust(sheet, FIRST_ROW + 4 + len(figures), ["warnings"])
     boxes = [sheet.area(top + row * (CHART_ROWS + 1), left, CHART_ROWS, 2) for row in (0, 1) for left in LEFTS]
-    _band_chart(sheet, boxes[0], "Expected tenure, months", plotted, "tenure")
-    _band_chart(sheet, boxes[1], "DEV", plotted, "dev")
+    tenure = _band_chart(sheet, boxes[0], "Expected tenure, months", plotted, "tenure")
+    tenure.series[-1].tx = SeriesLabel(StrRef(draft.areas["tenure_plotted"].ref))
+    _band_chart(sheet, boxes[1], "Discounted expected value (DEV)", plotted, "dev")
     value = [Series("Value", plotted["prospect"], TEAL, plotted["waited"])]
     xy_chart(sheet, boxes[2], "Value of a prospect who is still waiting", value, x_title="Months waited")
     hazard_chart(sheet, boxes[3], "acquisition")
@@ -83,15 +90,18 @@ def draw(draft: Draft) -> None:
     draw_legend(sheet, boxes[-1].bottom + 2)
 
 
-def _band_chart(sheet: Sheet, box: Area, title: str, plotted: dict[str, Area], key: str) -> None:
+def _band_chart(sheet: Sheet, box: Area, title: str, plotted: dict[str, Area], key: str) -> Any:
     months = plotted["month"]
     series = [
-        Series("Low", plotted[f"{key}_low"], GREY, months, "dashed"),
+        Series("95% interval", plotted[f"{key}_low"], GREY, months, "dashed"),
         Series("High", plotted[f"{key}_high"], GREY, months, "dashed"),
         Series("Twin", plotted[f"{key}_twin"], AMBER, months),
         Series("Chosen model", plotted[key], NAVY, months),
     ]
-    xy_chart(sheet, box, title, series, x_title="Month of sign-up")
+    chart = xy_chart(sheet, box, title, series, x_title="Month of sign-up")
+    chart.series[2].tx = SeriesLabel(StrRef(sheet.draft.areas["twin_label"].ref))
+    chart.legend.legendEntry = [LegendEntry(1, delete=True)]
+    return chart
 
 
 def _draw_chart_data(draft: Draft) -> dict[str, Area]:
@@ -100,7 +110,10 @@ def _draw_chart_data(draft: Draft) -> dict[str, Area]:
         "What the Summary plots. An infinite tenure is shown within ten years. A missing line follows the main one.",
         "working",
     )
-    areas, table = draft.areas, Columns(sheet, FIRST_ROW, CHART_MONTHS)
+    which = 'IF(COUNT(expected_tenure)>0,"Chosen model","Within ten years")'
+    sheet.put(FIRST_ROW, 1, "Tenure plotted")
+    draft.name("tenure_plotted", sheet.formula(FIRST_ROW, 3, which, Style("formula")))
+    areas, table = draft.areas, Columns(sheet, FIRST_ROW + 1, CHART_MONTHS)
     table.constants("month", Column("Month", "whole", 9), range(1, CHART_MONTHS + 1))
 
     def plot(key: str, title: str, source: str, otherwise: str, **elsewhere: Area) -> None:
@@ -114,9 +127,16 @@ def _draw_chart_data(draft: Draft) -> dict[str, Area]:
         others = {"within": areas["tenure_10_years"], "bounded": areas[f"tenure_10_years_{side}"]}
         plot(f"tenure_{side}", f"Tenure, {side}", f"expected_tenure_{side}", bounded, **others)
         plot(f"dev_{side}", f"DEV, {side}", f"dev_{side}", "{dev}")
-    plot("tenure_twin", "Tenure, twin", "twin_tenure", "{tenure}")
+    twin = "IF(COUNT({own},{twin})=2,{twin},{tenure})"
+    table.formulas(
+        "tenure_twin",
+        Column("Tenure, twin", "price", 13),
+        twin,
+        own=areas["expected_tenure"],
+        twin=areas["twin_tenure"],
+    )
     plot("dev_twin", "DEV, twin", "twin_dev_shown", "{dev}")
     table.constants("waited", Column("Months waited", "whole", 9), range(CHART_MONTHS))
     plot("prospect", "Value of a prospect", "prospect_value", "0")
-    sheet.freeze(FIRST_ROW + 1, 2)
+    sheet.freeze(table.header + 1, 2)
     return table.areas

@@ -13,12 +13,13 @@ HEADER_ROW = FIRST_ROW + 3
 MONTHS_AFTER = len(GRID.elapsed) - 1
 _SIGNUP = Column("Month of sign-up", "count", 11)
 _TENURE = Column("Expected tenure, months", "price", 11)
-_MONTHS = Column("Months of margin, discounted to sign-up", "factor", 13)
-_DEV = Column("DEV: discounted to first seen", "price", 13)
+_MONTHS = Column("Months of margin, discounted to sign-up", "factor", 17)
+_DEV = Column("DEV: discounted to first seen", "price", 15)
 
 
 def discount(months: str) -> str:
-    return f"(1+discount_rate_used)^(-{months}/months_a_year)"
+    """By EXP, because LibreOffice gives #NUM! for a power that underflows."""
+    return f"EXP(-monthly_discount*{months})"
 
 
 def blocks(fit: TenureFit) -> dict[str, Rows]:
@@ -52,12 +53,14 @@ def draw(draft: Draft) -> None:
     brought = table.formulas("brought", Column("Brought by each prospect", "factor", 12), "{weight}*N({chance})*{dev}")
     draft.name("brought", brought)
 
-    for row, label in enumerate(("Months in a year", "A new customer, on average"), FIRST_ROW):
+    for row, label in enumerate(("Months in a year", "Discount a month, continuous", "A new customer, on average"), FIRST_ROW):
         sheet.put(row, 1, label)
-    draft.name("months_a_year", sheet.put(FIRST_ROW, 4, 12, Style(unit="whole")))
+    year = sheet.put(FIRST_ROW, 4, 12, Style(unit="whole"))
+    monthly = sheet.formula(FIRST_ROW + 1, 4, f"LN(1+discount_rate_used)/{year.local}", Style("formula", "rate"))
+    draft.name("monthly_discount", monthly)
     shares = f"{weights.fixed},{table.areas['chance'].fixed}"
     average = f'IF(is_fitted,SUMPRODUCT({shares},value_at_signup)/SUMPRODUCT({shares}),"n/a")'
-    draft.name("new_customer_value", sheet.formula(FIRST_ROW + 1, 4, average, Style("formula", "price")))
+    draft.name("new_customer_value", sheet.formula(FIRST_ROW + 2, 4, average, Style("formula", "price")))
 
     for row, label in enumerate(("Months it stands for", "Times the discount factor"), FIRST_ROW + 1):
         sheet.put(row, left - 1, label, Style("note", align="right"))
@@ -87,7 +90,7 @@ def _discounted_months(left: int) -> str:
 
 def _draw_retained(sheet: Sheet, name: str, left: int, height: int) -> Area:
     """Returns the header, which holds the months after sign-up."""
-    sheet.put(FIRST_ROW, left, "Chance of still being a customer after this many months", Style(total=True))
+    sheet.heading(FIRST_ROW, "Chance of still being a customer after this many months", MONTHS_AFTER, left)
     after = sheet.labels(HEADER_ROW, left, GRID.elapsed[1:].tolist(), Style("header", "count"))
     sheet.block(name, sheet.area(HEADER_ROW + 1, left, height, MONTHS_AFTER), [Style("fitted", "percent")])
     sheet.widths(2, *[10.5] * MONTHS_AFTER, first=left - 1)
