@@ -21,12 +21,18 @@ _from_existing = MONTHLY.monthly(
     "money",
     contribution * ratio((previous(customers.existing.key) + customers.existing) / 2, customers.average),
 )
+_net_of_sac = MONTHLY.monthly(
+    "contribution_after_sac",
+    "From all customers, with hardware and after SAC",
+    "money",
+    contribution + ready * sales.hardware - cash.hardware_costs - cash.sac_spent,
+)
 
 SOURCES = Schedule("Present value, terminal value included")
 
 
-def _source(key: str, label: str, formula: Expr, total: bool = False, note: str = "") -> Line:
-    return SOURCES.figure(f"source_{key}", label, "money", formula, when=value.can_value, total=total, note=note)
+def _source(key: str, label: str, formula: Expr, total: bool = False, schedule: Schedule = SOURCES) -> Line:
+    return schedule.figure(f"source_{key}", label, "money", formula, when=value.can_value, total=total)
 
 
 # A terminal value grows the last year for ever, which no cohort does. Today's customers get their own run-off.
@@ -38,42 +44,26 @@ existing = _source(
         sum_product(_from_existing, cash.discount_factor),
         sum_product(_from_existing, cash.horizon_factor),
     ),
-    note="Revenue less variable cost, until they leave.",
 )
-future = _source(
-    "future",
-    "Future customers",
-    value.worth(contribution) - existing + value.worth(sales.hardware) - value.worth(cash.hardware_costs),
-    note="The same, with any margin on hardware.",
-)
-sac = _source("sac", "SAC to win them", -value.worth(cash.sac_spent), note="Expensed or capitalised.")
-overheads = _source("overheads", "Overheads", -value.worth(cash.fixed_costs), note="Fixed cost.")
+future = _source("future", "Future customers, net of SAC", value.worth(_net_of_sac) - existing)
+overheads = _source("overheads", "Overheads", -value.worth(cash.fixed_costs))
 tax = _source(
     "tax",
     "Tax",
     -sum_product(cash.tax, cash.horizon_factor)
     - value.terminal_multiple * given("tax_rate") * largest(0, sum_product(cash.ebit, cash.closing_factor)),
 )
-investment = _source(
-    "investment",
-    "Investment",
-    -value.worth(cash.capex) - value.worth(cash.working_capital_increase),
-    note="Capex and working capital.",
+investment = _source("investment", "Investment", -value.worth(cash.capex) - value.worth(cash.working_capital_increase))
+operating = _source("operating", "Operating assets", existing + future + overheads + tax + investment, total=True)
+_non_operating = _source("non_operating", "Non-operating assets", value.non_operating)
+_claims = _source(
+    "claims", "Debt and other claims", -value.net_debt - value.leases - value.minorities - value.convertibles
 )
-operating = _source("operating", "Operating assets", existing + future + sac + overheads + tax + investment, total=True)
-non_operating = _source("non_operating", "Non-operating assets", value.non_operating)
-claims = _source(
-    "claims",
-    "Debt and other claims",
-    -value.net_debt - value.leases - value.minorities - value.convertibles,
-    note="Net debt, leases, minorities and convertibles.",
-)
-roll_forward = _source("roll_forward", "Return to the price's date", value.roll_forward)
-equity = _source("equity", "Equity", operating + non_operating + claims + roll_forward, total=True)
+_roll_forward = _source("roll_forward", "Return to the price's date", value.roll_forward)
+equity = _source("equity", "Equity", operating + _non_operating + _claims + _roll_forward, total=True)
 
-FUTURE = Schedule("Of which")
-future_net = FUTURE.figure(
-    "source_future_net", "Future customers, net of SAC", "money", future + sac, when=value.can_value
-)
+FUTURE = Schedule("Future customers")
+_sac = _source("sac", "SAC to win them", -value.worth(cash.sac_spent), schedule=FUTURE)
+_source("future_gross", "What they then earn", future - _sac, schedule=FUTURE)
 
 SCHEDULES = (MONTHLY, SOURCES, FUTURE)
