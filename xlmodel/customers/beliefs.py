@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlmodel.customers.sketch import Sketch
-from xlmodel.customers.structure import LOG_REACH, LOG_SHAPE, SPREAD, WINBACK, Structure
+from xlmodel.customers.structure import LOG_MARKET, LOG_REACH, LOG_SHAPE, SPREAD, WINBACK, Structure
 from xlmodel.inputs.arrays import Flags, Floats
 
 # Each pair is a centre and a standard deviation, which for reach and shapes is that of the logarithm. Those that set
@@ -19,8 +19,10 @@ ACQUISITION_SPREAD = (0.7, 0.4)
 ACQUISITION_SHAPE = (1.8, 0.25)
 RETENTION_SPREAD = (0.5, 0.1)
 RETENTION_SHAPE = (1.3, 0.05)
-# At this monthly churn, half of all leavers are expected to be only taking a break.
-HALF_ON_A_BREAK = 0.025
+# How far the real market may lie below the stated one, in logs, once adds have halved from their peak.
+MARKET_SD = 0.2
+# Monthly churn much above this is expected to be people taking a break.
+LASTING_CHURN = 0.015
 # Standard deviations of a log hazard: from a season, and from one standard deviation of a driver.
 SEASON_SD = 0.15
 DRIVER_SD = 0.1
@@ -59,8 +61,9 @@ def priors_for(structure: Structure, sketch: Sketch) -> Priors:
     # The further adds have fallen from their peak, the less the stated size of the market says about the future.
     yearly = sketch.yearly_adds
     fall = yearly.max() / yearly[-1] if len(yearly) else 1
-    believe(LOG_REACH, math.log(REACH[0]), REACH[1] * fall)
-    on_a_break = 1 / (1 + (HALF_ON_A_BREAK / sketch.churn) ** 3)
+    believe(LOG_MARKET, 0, MARKET_SD * (fall - 1) + 1e-3 if structure.market_stated else np.inf)
+    believe(LOG_REACH, math.log(REACH[0]), REACH[1])
+    on_a_break = 1 - (1 + (sketch.churn / LASTING_CHURN) ** 3) ** (-1 / 3)
     believe(WINBACK, on_a_break, 0.05 + 0.3 * on_a_break)
     for process, spread, shape in (
         (structure.acquisition, ACQUISITION_SPREAD, ACQUISITION_SHAPE),

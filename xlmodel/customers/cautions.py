@@ -9,6 +9,7 @@ from xlmodel.customers.counts import known_counts
 from xlmodel.customers.estimates import NOT_DETERMINED
 from xlmodel.customers.requirements import chosen_drivers, past_peak, shows_churn
 from xlmodel.customers.sketch import sketch_history
+from xlmodel.customers.structure import LOG_MARKET
 from xlmodel.inputs.months import month_label
 
 if TYPE_CHECKING:
@@ -33,7 +34,13 @@ def _assumed(fit: "CustomerFit") -> Iterator[str]:
         if len(falls):
             yield f"In {filings.labels[falls[-1]]} customers fell by more than the assumed churn allows. Raise churn."
     market = fit.acquisition.get("market_size")
-    if market and market.estimate:
+    if market and market.estimate and fit.objective.structure.market_stated:
+        if fit.minimum.point[LOG_MARKET] < np.log(0.75):
+            yield (
+                f"The fall in gross adds points to a market of about {_rounded(market.estimate)}, "
+                "well below the one given. The forecast follows the adds."
+            )
+    elif market and market.estimate:
         yield (
             f"No market size was given. The fall in gross adds points to about {_rounded(market.estimate)}, "
             "on which the long run depends. Set market_size if you have a view."

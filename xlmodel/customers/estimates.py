@@ -86,10 +86,10 @@ def acquisition_estimates(structure: Structure, parameters: Floats, errors: Unce
     if parameters[WINBACK] or errors.notes[WINBACK] != ASSUMED:
         label = "Share of leavers who soon come back"
         estimates["winback_share"] = errors.estimate(label, parameters[WINBACK], {WINBACK: 1}, WINBACK)
-    if errors.notes[LOG_MARKET] != ASSUMED:
+    if not structure.market_stated or parameters[LOG_MARKET] < -0.01:
         size = structure.model(parameters).newcomers.sum()
         estimates["market_size"] = errors.estimate(
-            "Market size at the last filing", size, {LOG_MARKET: size}, LOG_MARKET
+            "Market that the filings point to, at the last of them", size, {LOG_MARKET: size}, LOG_MARKET
         )
     return estimates
 

@@ -9,7 +9,7 @@ from xlmodel.customers.least_squares import Minimum
 from xlmodel.customers.objective import Objective
 from xlmodel.customers.specification import Specification
 from xlmodel.customers.start import starting_point
-from xlmodel.customers.structure import LOG_REACH
+from xlmodel.customers.structure import LOG_MARKET, LOG_REACH
 from xlmodel.inputs.arrays import Floats
 
 _COLD_DAMPING = 1e-3
@@ -39,7 +39,7 @@ def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:
     priors = beliefs.priors_for(structure, firm.sketch)
     fixed, parts = _variance_parts(firm, priors)
     target = np.concatenate([observations.value, firm.cohorts.lost, priors.mean])
-    lenient = np.concatenate([np.zeros(len(target) - structure.size, bool), structure.mask(LOG_REACH)])
+    lenient = np.concatenate([np.zeros(len(target) - structure.size, bool), structure.mask(LOG_REACH, LOG_MARKET)])
     objective = Objective(structure, observations, firm.cohorts, target, fixed + parts.sum(axis=1), lenient, firm.free)
     rough = objective.minimise(starting_point(firm, priors), 1e-2, _COLD_DAMPING)
     factors = _learn_factors(rough, fixed[objective.rows], parts[objective.rows])

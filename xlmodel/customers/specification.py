@@ -64,10 +64,15 @@ def specify(history: History, settings: Settings) -> Specification:
         market or market_of_size(1.5 * sketch.add.sum(), settings["market_growth"], age),
         sketch.bought,
         settings["winback_rate"],
+        market_stated=market is not None,
     )
 
-    # Only the product of market and reach shows in the filings, so one of them is always held.
-    held = {LOG_MARKET: 0.0} if market else {LOG_REACH: math.log(beliefs.REACH[0])}
+    # The filings show little but the product of market and reach, so without a prior on each, one is held.
+    held = {}
+    if market is None:
+        held[LOG_REACH] = math.log(beliefs.REACH[0])
+    elif settings["estimator"] == "paper":
+        held[LOG_MARKET] = 0.0
     if settings["churn_net_of_reactivations"]:
         held[WINBACK] = 0.0
     elif settings["winback_share"] is not None or settings["estimator"] == "paper":

@@ -40,11 +40,15 @@ def starting_point(firm: Specification, priors: Priors | None) -> Floats:
     fitted = _outflows(curves, acquisition, pools, edges) / errors
     reach = np.clip(fitted @ wanted / np.vecdot(fitted, fitted), 1e-8, 1)
     misfit = np.sum((reach[:, None] * fitted - wanted) ** 2, axis=1) + _surprise(curves, acquisition, priors)
-    if priors is not None:
-        misfit += np.arcsinh((np.log(reach) - priors.mean[LOG_REACH]) / priors.sd[LOG_REACH]) ** 2
+    # The curve's scale is reach times market size. It goes to whichever is free, or the less certain.
+    gaps, to_market = np.log(reach) - start[LOG_REACH], float(not firm.free[LOG_REACH])
+    if priors is not None and firm.free[LOG_REACH]:
+        sd = np.hypot(*priors.sd[[LOG_REACH, LOG_MARKET]])
+        misfit += np.arcsinh(gaps / sd) ** 2
+        to_market = (priors.sd[LOG_MARKET] / sd) ** 2
     best = np.argmin(misfit)
     start[acquisition.block][:FIRST_TERM] = curves[best]
-    start[LOG_REACH if firm.free[LOG_REACH] else LOG_MARKET] += np.log(reach[best]) - start[LOG_REACH]
+    start[[LOG_REACH, LOG_MARKET]] += gaps[best] * np.array([1 - to_market, to_market])
     return start
 
 

@@ -57,6 +57,7 @@ class Structure:
     market: Market
     bought: Floats
     winback_rate: float
+    market_stated: bool
 
     @property
     def size(self) -> int:
@@ -78,9 +79,12 @@ class Structure:
         )
 
     def bounds(self) -> tuple[Floats, Floats]:
-        """Zero spread and full reach are edges of the model itself. The others only keep the arithmetic finite."""
+        """Zero spread and full reach are edges of the model itself, and a stated market is a ceiling.
+
+        Some leavers are always really lost. The other bounds only keep the arithmetic finite.
+        """
         low, high = np.full(self.size, -5.0), np.full(self.size, 5.0)
-        low[:3], high[:3] = (-20, -5, 0), (0, 5, 1)
+        low[:3], high[:3] = (-20, -15, 0), (0, 0 if self.market_stated else 5, 0.95)
         for process in self.acquisition, self.retention:
             low[process.block][:FIRST_TERM] = -20, 0, math.log(0.1)
             high[process.block][:FIRST_TERM] = 2.5, 25, math.log(8)
