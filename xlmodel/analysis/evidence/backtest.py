@@ -8,7 +8,7 @@ import numpy as np
 
 from xlmodel.analysis.evidence.forecasts import METHODS, Forecasts, forecasts_at
 from xlmodel.analysis.evidence.origins import HORIZONS, choose_origins, known_at, period_length
-from xlmodel.analysis.evidence.outcomes import outcomes
+from xlmodel.analysis.evidence.outcomes import held, outcomes
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.history import History
@@ -68,15 +68,10 @@ class Backtest:
         return self.score(method, 12 * years // self.step)
 
     @property
-    def held(self) -> Floats:
-        """[origin, measure, horizon]: 1 where the default's range held the outcome, 0 where not, NaN if unknown."""
-        (low, high), actual = self.ranges, self.actual[..., :HORIZONS]
-        return np.where(np.isnan(actual + low), np.nan, (low <= actual) & (actual <= high))
-
-    @property
     def coverage(self) -> Floats:
-        """[measure]: the share of outcomes that the range held."""
-        return np.ma.masked_invalid(np.hstack(list(self.held))).mean(axis=1).filled(np.nan)
+        """[measure]: the share of outcomes at all HORIZONS that the default's range held."""
+        near = held(self.ranges, self.actual)[..., :HORIZONS]
+        return np.ma.masked_invalid(np.hstack(list(near))).mean(axis=1).filled(np.nan)
 
     def label(self, month: int) -> str:
         """That of the period which ends in this month."""

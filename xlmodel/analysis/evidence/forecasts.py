@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlmodel.analysis.evidence.futures import LEVEL, bounds, draw_futures
-from xlmodel.analysis.evidence.origins import HORIZONS
 from xlmodel.analysis.evidence.outcomes import by_period
 from xlmodel.analysis.evidence.time_series import damped_trend, seasonal_naive
 from xlmodel.customers.fit import CustomerFit, fit_customers
@@ -33,7 +32,7 @@ _ARPU_LINES = (*revenue_lines.INDICES.lines, revenue_lines.current_arpu, revenue
 
 @dataclass(frozen=True)
 class Forecasts:
-    """`points` has [measure, period] by method. `range` is the default's, [low or high, measure, horizon]."""
+    """`points` has [measure, period] by method. `range` is the default's, [low or high, measure, period]."""
 
     points: dict[str, Floats]
     range: Floats
@@ -41,7 +40,7 @@ class Forecasts:
 
 def forecasts_at(history: History, settings: Settings, methods: Sequence[str], periods: int, step: int) -> Forecasts:
     """Raises InputError where the history is not enough for a fit, which is the same for all the models."""
-    months, near = periods * step, HORIZONS * step
+    months = periods * step
     fit = fit_customers(history, {**settings, "estimator": "default"})
     projection, takings = _customers_and_takings(fit, months)
 
@@ -54,9 +53,9 @@ def forecasts_at(history: History, settings: Settings, methods: Sequence[str], p
             own = projection if method == "default" else fit_logistic(fit, method).project(months), takings
         return _measures(np.array([own[0].add, own[0].loss, own[0].end])[:, :months], own[1], step)
 
-    futures = draw_futures(fit, near)
-    drawn = futures.customers(projection.opening, projection.add[:near], projection.loss[:near])
-    spread = bounds(_measures(drawn, takings[:near, None] * futures.arpu, step), LEVEL)
+    futures = draw_futures(fit, months)
+    drawn = futures.customers(projection.opening, projection.add[:months], projection.loss[:months])
+    spread = bounds(_measures(drawn, takings[:, None] * futures.arpu, step), LEVEL)
     return Forecasts({method: forecast(method) for method in methods}, spread)
 
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from xlmodel.analysis.evidence import doubts
 from xlmodel.analysis.evidence.response import Response, convolve, response_of
+from xlmodel.customers import beliefs
 from xlmodel.customers.fit import CustomerFit, fit_customers
 from xlmodel.finance.arpu import arpu_history
-from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.arrays import Floats, Ints
+from xlmodel.inputs.catalogue import SETTINGS
 
 DRAWS = 400
 LEVEL = 0.8
@@ -59,34 +61,49 @@ def bounds(draws: Floats, level: float) -> Floats:
 def _customer_logs(fit: CustomerFit, response: Response, random: np.random.Generator) -> Floats:
     """[adds or churn, month, draw]."""
     objective, months = fit.objective, response.months
+    acquisition, retention = objective.structure.acquisition, objective.structure.retention
+    noise, drift = np.array(objective.noise), np.array([objective.drift_sd(acquisition), objective.drift_sd(retention)])
+    if not retention.terms.drift:
+        # Churn that the filings do not show still moves. The fit has put all of that down to adds.
+        noise[1], drift[1] = 0, doubts.UNSEEN_CHURN_DRIFT * drift[0]
     shocks, trends = np.zeros((2, 2, months, DRAWS // 2))
-    for row, process in enumerate((objective.structure.acquisition, objective.structure.retention)):
+    for row, calm in enumerate(_recent_over_usual_errors(fit)):
         for_noise, for_drift, for_trend = random.spawn(3)
-        # Churn that is only assumed does not move in the fit, and adds carry all that the filings show.
-        if process.terms.drift:
-            drift = objective.drift_sd(process)
-            shocks[row] = doubts.NOISE * objective.noise[row] * _quarterly(for_noise, months)
-            shocks[row] += doubts.DRIFT * drift * _wander(for_drift, months, process.terms.drift.half_life)
-            growth = np.hypot(doubts.TREND_PER_DRIFT[row] * drift, doubts.LEAST_TREND[row])
-            trends[row] = growth * _trend(for_trend, months)
-    errors = doubts.PARAMETERS * random.standard_normal((response.directions, DRAWS // 2))
-    return response.to(errors, shocks) + trends
+        wander = _wander(for_drift, months, beliefs.DRIFT_HALF_LIFE)
+        shocks[row] = calm * (noise[row] * _quarterly(for_noise, months) + drift[row] * wander)
+        trends[row] = np.clip(doubts.TREND_PER_DRIFT * drift[row], *doubts.TREND) * _trend(for_trend, months)
+    return response.to(random.standard_normal((response.directions, DRAWS // 2)), shocks) + trends
+
+
+def _recent_over_usual_errors(fit: CustomerFit) -> list[float]:
+    """For adds and for losses. Most firms grow steadier with age, and the fit takes one noise for all years."""
+    seen = fit.observations
+    errors, ago = fit.minimum.residuals[: len(seen.value)], seen.through.max() - seen.through
+    ratios = []
+    for kinds in ("add", "net"), ("loss", "churn"):
+        own = np.isin(seen.kind, kinds)
+        usual = np.sum(errors[own] ** 2) / max(own.sum(), 1) + 1e-12
+        ratios.append(_recent_size(errors[own] / np.sqrt(usual), ago[own], (seen.through - seen.before)[own], 1))
+    return ratios
 
 
 def _arpu_logs(fit: CustomerFit, months: int, random: np.random.Generator) -> Floats:
+    history = arpu_history(fit)
+    logs = np.log(history.unbroken()) if len(history.arpu) else np.zeros(0)
+    gaps = logs[12:] - logs[:-12] - SETTINGS["arpu_growth"].default
+    surprise = _recent_size(gaps, np.arange(len(gaps))[::-1], 1, doubts.ARPU_SURPRISE)
     for_noise, for_steps, for_trend = random.spawn(3)
     steps = np.cumsum(for_steps.standard_normal((months, DRAWS // 2)), axis=0) / np.sqrt(12)
-    parts = [_quarterly(for_noise, months), steps, _trend(for_trend, months)]
-    return _arpu_surprise(fit) * np.tensordot(doubts.ARPU_PARTS, parts, 1)
+    near = doubts.ARPU_NOISE * _quarterly(for_noise, months) + doubts.ARPU_STEPS * steps
+    return surprise * near + np.clip(surprise, *doubts.TREND) * _trend(for_trend, months)
 
 
-def _arpu_surprise(fit: CustomerFit) -> float:
-    """The typical gap between a year's growth in ARPU and the usual, with recent years counting most."""
-    history, (typical, years) = arpu_history(fit), doubts.ARPU_SURPRISE
-    logs = np.log(history.unbroken()) if len(history.arpu) else np.zeros(0)
-    gaps = (logs[12:] - logs[:-12] - doubts.USUAL_ARPU_GROWTH)[::-1]
-    weights = 0.5 ** (np.arange(len(gaps)) / doubts.ARPU_MEMORY) / 12
-    return float(np.sqrt((weights @ gaps**2 + years * typical**2) / (weights.sum() + years)))
+def _recent_size(errors: Floats, ago: Ints, months: Ints | int, usual: float) -> float:
+    """Their root mean square, with recent ones counting most, drawn toward `usual`. Each covers so many `months`."""
+    weights = months * 0.5 ** (ago / doubts.MEMORY)
+    return float(
+        np.sqrt((weights @ errors**2 + doubts.USUAL_WEIGHT * usual**2) / (weights.sum() + doubts.USUAL_WEIGHT))
+    )
 
 
 def _quarterly(random: np.random.Generator, months: int) -> Floats:
@@ -101,5 +118,6 @@ def _wander(random: np.random.Generator, months: int, half_life: float) -> Float
 
 
 def _trend(random: np.random.Generator, months: int) -> Floats:
-    """The level that builds up while its yearly growth wanders with unit variance. It does not come back."""
-    return np.cumsum(_wander(random, months, doubts.TREND_HALF_LIFE), axis=0) / 12
+    """The level that builds up while its yearly growth wanders with unit variance. It takes decades to fade."""
+    growth = _wander(random, months, doubts.GROWTH_HALF_LIFE) / 12
+    return convolve(0.5 ** (np.arange(months) / doubts.TREND_HALF_LIFE), growth)

@@ -35,3 +35,9 @@ def outcomes(filings: Filings, origin: int, periods: int, step: int) -> Floats:
     shares = np.append(1, np.cumprod(np.where(filings.last > origin, organic, 1)))
     opening, closing = (shares[np.searchsorted(filings.last, month, side="right")] for month in (ends - step, ends))
     return reported(filings, ends, step) * np.array([opening, opening, closing, opening])
+
+
+def held(ranges: Floats, actual: Floats) -> Floats:
+    """1 where the outcome is between `ranges`, a low and a high, 0 where it is not, and NaN where either is unknown."""
+    low, high = ranges
+    return np.where(np.isnan(actual + low), np.nan, (low <= actual) & (actual <= high))

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from xlmodel.analysis.evidence.futures import Futures, bounds, draw_futures
+from xlmodel.analysis.evidence.keeping import kept_with_forecast
 from xlmodel.analysis.evidence.outcomes import by_period
 from xlmodel.customers.fit import CustomerFit
 from xlmodel.finance import customer_lines, revenue_lines, value_lines
-from xlmodel.finance.valuation import Valuation
+from xlmodel.finance.valuation import Forecast, Valuation
 from xlmodel.inputs.arrays import Floats
 
 FAN_QUARTERS = 40
@@ -63,7 +64,7 @@ def quarterly_bounds(fit: CustomerFit, quarters: int, level: float) -> dict[str,
 
 def ranges_of(valuation: Valuation) -> Ranges:
     """Around the forecast as the analyst has it, with their view and scenario."""
-    monthly, values = value_futures(valuation, draw_futures(valuation.fit, valuation.forecast.months))
+    monthly, values = value_futures(valuation, _futures_of(valuation.forecast))
     lines = customer_lines.gross_adds, customer_lines.churned, customer_lines.ending, revenue_lines.subscription
     forecast = np.array([valuation.series(line)[: 3 * FAN_QUARTERS] for line in lines])
     return Ranges(by_period(forecast, 3), np.percentile(by_period(monthly, 3), PERCENTILES, axis=-1), values)
@@ -99,3 +100,8 @@ def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, Value
     failed = 0 if valuation.figure(value_lines.per_share) is None else int(np.sum(~valued))
     monthly = np.array([add[:near], loss[:near], end[:near], np.hstack(revenue)])
     return monthly, Values(per_share[valued], assets[valued], failed)
+
+
+@kept_with_forecast
+def _futures_of(forecast: Forecast) -> Futures:
+    return draw_futures(forecast.fit, forecast.months)

@@ -1,13 +1,15 @@
 """How the forecast of log adds and log churn moves with the parameters, and with shocks to the two hazards."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from xlmodel.analysis.evidence import doubts
 from xlmodel.customers.estimates import uncertainty
 from xlmodel.customers.fit import CustomerFit
 from xlmodel.customers.model import Model
 from xlmodel.customers.projection import roll_forward
+from xlmodel.customers.structure import LOG_REACH, LOG_SHAPE, SPREAD
 from xlmodel.inputs.arrays import Flags, Floats
 
 # The cost of a projection grows with the square of its length. Past this month, a proportional change is held.
@@ -90,7 +92,7 @@ def convolve(weights: Floats, series: Floats) -> Floats:
 
 def _independent_errors(fit: CustomerFit, is_term: Flags) -> tuple[Floats, Floats]:
     """Two matrices, [parameter, error], that factor the covariance. The second moves only the terms."""
-    covariance = uncertainty(fit.objective, fit.minimum).covariance
+    covariance = _covariance(fit)
     order = np.argsort(is_term, kind="stable")
     order = order[np.diag(covariance)[order] > 0]
     factor = np.zeros((len(covariance), len(order)))
@@ -98,3 +100,13 @@ def _independent_errors(fit: CustomerFit, is_term: Flags) -> tuple[Floats, Float
     factor[order] = np.linalg.cholesky(own + 1e-10 * np.diag(np.diag(own)))
     curves = np.sum(~is_term[order])
     return factor[:, :curves], factor[:, curves:]
+
+
+def _covariance(fit: CustomerFit) -> Floats:
+    """The fit's priors on the long run are tight so that values stay steady. Real doubt is wider, so they are eased."""
+    objective, structure = fit.objective, fit.objective.structure
+    doubt, retention = np.zeros(len(objective.variance)), structure.retention.offset
+    places = [LOG_REACH, retention + SPREAD, retention + LOG_SHAPE]
+    doubt[-structure.size :][places] = doubts.REACH, doubts.RETENTION_SPREAD, doubts.RETENTION_SHAPE
+    easing = np.maximum(doubt / np.sqrt(objective.variance), 1)[objective.rows]
+    return uncertainty(objective, replace(fit.minimum, jacobian=fit.minimum.jacobian / easing[:, None])).covariance
