@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from xlmodel.api.books import new as new
     from xlmodel.api.books import refit as refit
     from xlmodel.api.bootstrapping import bootstrap as bootstrap
+    from xlmodel.api.committee import what_changed as what_changed
     from xlmodel.api.fitting import fit as fit
     from xlmodel.api.tenure import fit_tenure as fit_tenure
     from xlmodel.api.valuing import value as value
@@ -23,6 +24,7 @@ _HOMES = {
     "new": "api.books",
     "refit": "api.books",
     "value": "api.valuing",
+    "what_changed": "api.committee",
 }
 __all__ = list(_HOMES)
 

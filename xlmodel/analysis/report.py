@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from xlmodel.analysis.committee import Committee
 from xlmodel.analysis.evidence.profiles import Point, profiles_of
 from xlmodel.analysis.evidence.ranges import Ranges, ranges_of
 from xlmodel.customers.fit import CustomerFit
@@ -61,6 +62,10 @@ class Report:
     @cached_property
     def profiles(self) -> dict[str, list[Point]]:
         return profiles_of(self.valuation)
+
+    @cached_property
+    def committee(self) -> Committee:
+        return Committee(self.valuation)
 
 
 def fit_case(case: Case) -> CustomerFit:

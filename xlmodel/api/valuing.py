@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from xlmodel.analysis.report import Report, appraise
 from xlmodel.api.cases import FilePath, Table, gather
+from xlmodel.api.committee import Answers
 from xlmodel.api.fitting import Fit
 from xlmodel.api.plain import plain
 from xlmodel.api.printing import valuation_text
@@ -90,6 +91,12 @@ class Result:
             first = [f"Without your overridden formulas the value is {own:,.2f}. Ranges and tables leave them out."]
         return (*first, *self._overrides, *cautions(self.valuation), *self.report.warnings)
 
+    @cached_property
+    def committee(self) -> Answers:
+        """Unit economics, sources of value, scenarios, sensitivities, implied inputs and what changed."""
+        _ = self._overrides
+        return Answers(self.report.committee, self.book)
+
     @property
     def months(self) -> "DataFrame":
         """By month up to the horizon: add, loss, end, arpu, revenue and fcf."""
@@ -132,6 +139,7 @@ class Result:
                 "months": [dict(zip(months, row, strict=True)) for row in zip(*months.values(), strict=True)],
             }
             | ranges_dict(self.report.valuation, self.report.ranges, self.report.profiles)
+            | self.committee.to_dict()
         )
 
     def to_excel(self, path: FilePath, *, overwrite: bool = False) -> "Result":
@@ -150,7 +158,8 @@ class Result:
 
     def __repr__(self) -> str:
         low, high = self.report.ranges.values.percentiles([10, 90])[0]
-        return valuation_text(self.valuation, (low, high), self.warnings)
+        text, changes = valuation_text(self.valuation, (low, high), self.warnings), self.book and self.committee.changes
+        return f"{text}\n\n{changes}" if changes else text
 
     @cached_property
     def _overrides(self) -> Sequence[str]:

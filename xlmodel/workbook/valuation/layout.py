@@ -7,6 +7,7 @@ from xlmodel.finance.valuation import Forecast, months_for, outlook_years
 from xlmodel.inputs.grid import Rows
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Settings
+from xlmodel.workbook import committee
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import Draft
 from xlmodel.workbook.evidence import backtest, ranges
@@ -40,7 +41,11 @@ def forecast_blocks(forecast: Forecast) -> dict[str, Rows]:
 
 def report_blocks(report: Report, notes: Sequence[str] = ()) -> dict[str, Rows]:
     """The blocks that depend on live settings too. `notes` go before the report's own warnings."""
-    return checks.blocks(report, notes) | ranges.blocks(report.valuation, report.ranges, report.profiles)
+    return (
+        checks.blocks(report, notes)
+        | ranges.blocks(report.valuation, report.ranges, report.profiles)
+        | committee.blocks(report.committee)
+    )
 
 
 def new_workbook(report: Report, carried: Mapping[str, Rows] | None = None, notes: Sequence[str] = ()) -> Draft:
@@ -83,9 +88,10 @@ def _draw(blocks: Mapping[str, Rows], months: int) -> Draft:
     monthly.draw(draft, months)
     annual.draw(draft, months)
     value.draw(draft)
+    committee.draw(draft)
     ranges.draw(draft)
     backtest.draw(draft)
-    checks.draw(draft)
+    checks.draw(draft, committee.CHECKS)
     draw_record(draft, INPUTS)
     summary.draw(draft)
     return draft

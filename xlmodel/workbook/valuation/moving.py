@@ -3,13 +3,14 @@
 from xlmodel.analysis.report import Report
 from xlmodel.inputs.grid import Cell, Rows
 from xlmodel.workbook.book import Book
+from xlmodel.workbook.committee import changes
 from xlmodel.workbook.valuation import assumptions
 from xlmodel.workbook.valuation.overrides import overridden_cells
 
 
 def carried_over(book: Book, report: Report) -> dict[str, Rows]:
-    """The user's notes of their sources, each beside its setting or period in the new workbook."""
-    blocks: dict[str, Rows] = {}
+    """The log of refits, and the user's notes of their sources, each beside its setting or period."""
+    blocks = changes.carried_over(book)
     for name, rows in assumptions.input_blocks(report.valuation.settings).items():
         notes = _notes(book, name)
         blocks[f"{name}_sources"] = [[notes.get(row[0]) if row[0] else None] for row in rows]

@@ -1,5 +1,6 @@
 """The one refit of a valuation: read named blocks, compute, write named blocks."""
 
+from collections.abc import Mapping
 from datetime import date
 
 from xlmodel.analysis.report import Report, appraise, report_on
@@ -12,6 +13,7 @@ from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Settings
 from xlmodel.inputs.settings import resolve
 from xlmodel.workbook.book import Book
+from xlmodel.workbook.committee import changes
 from xlmodel.workbook.record import check_shape, copy_of
 from xlmodel.workbook.settings_table import cell_value
 from xlmodel.workbook.valuation import layout, outlook
@@ -33,8 +35,8 @@ def months_of(book: Book) -> int:
     return len(_intact(book.read("forecast_months"), len(FORECAST_ROWS)).rows[0])
 
 
-def write_report(book: Book, report: Report) -> list[str]:
-    """Write every block that Python computes, and any setting in which the report differs from the workbook."""
+def write_report(book: Book, report: Report, further: Mapping[str, Rows] | None = None) -> list[str]:
+    """Write every block that Python computes, any `further` ones, and each setting in which the report differs."""
     for name in layout.INPUTS:
         check_shape(book, name)
     if (months := months_of(book)) != report.valuation.forecast.months:
@@ -44,6 +46,7 @@ def write_report(book: Book, report: Report) -> list[str]:
     old_last = month_of(filed) if isinstance(filed, date) else None
     overrides = overridden_cells(book, old_last, forecast.fit.last)
     blocks = layout.forecast_blocks(forecast) | layout.report_blocks(report, overrides)
+    blocks |= changes.refit_blocks(book, report.valuation) | dict(further or {})
 
     inputs = {name: book.read(name).rows for name in layout.INPUTS}
     first_year = forecast.projection.first // 12
