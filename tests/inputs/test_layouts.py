@@ -36,6 +36,7 @@ PERIODS = {
     "first days, day first": [day.strftime("%d/%m/%Y") for day in STARTS],
     "first days, month first": [day.strftime("%m/%d/%Y") for day in STARTS],
     "13-week quarters": [date(2021, 4, 3) + timedelta(91 * quarter) for quarter in range(12)],
+    "2021.1": [float(label.replace("Q", ".")) for label in LABELS],
     "typed on below": [*LABELS[:10], date(2023, 9, 1), "2023-12-31"],
 }
 
@@ -290,3 +291,19 @@ def test_a_last_quarter_of_14_weeks_is_pointed_out():
     days = PERIODS["13-week quarters"]
     (warning,) = read(table(periods=[*days[:11], days[11] + timedelta(7)])).warnings
     assert "14 weeks" in warning
+
+
+def test_sections_that_each_repeat_the_periods():
+    counts, (periods, revenue) = turned(table("add", "loss", "end")), turned(table("revenue"))
+    assert_true_figures(read([*counts, [], ["Income statement", *LABELS], revenue]).filings)
+    assert "do not line up" in problems([*counts, [], [None, *LABELS[::-1]], revenue])[0]
+    assert "do not line up" in problems(turned([*counts, ["period", *periods[:0:-1]], revenue]))[0]
+
+
+def test_a_title_with_commas_is_not_the_header():
+    assert_true_figures(read([["Subscribers", "adds", "losses", "churn", "net adds", "revenue"], *table()]).filings)
+
+
+def test_rows_marked_as_forecasts_are_left_out():
+    rows = [*table(status=["Actual"] * 12), ["2024Q1", 1700, 1200, 25_000, 1_600_000, "Forecast"]]
+    assert_true_figures(read(rows).filings)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 
 from xlmodel.inputs.cells import check_calculated, is_blank, text_of
 from xlmodel.inputs.dates import MONTH_NUMBERS, MONTH_WORD, full_year, is_day_first, take_dates
@@ -17,6 +17,8 @@ from xlmodel.inputs.problems import Unreadable
 _YEAR_ALONE = re.compile(r"(?P<fiscal>(?:fy|fiscal(?: year)?) ?'?)?(?P<year>(?(fiscal)(?:\d\d)?\d\d|(?:19|2[01])\d\d))")
 _MONTH_AND_DAY = re.compile(rf"(?<![\d-])(?:\d{{1,2}} )?{MONTH_WORD}(?: (?P<day>\d{{1,2}}))?,?(?= |$)(?! ?'?\d)")
 _START = r"start(?:ing)?|begin(?:ning)?|from"
+_NOT_THE_PERIOD = r"filed|filing|released?|announce\w*|published|updated"
+_STATUS = re.compile(r"[aef]|act(?:uals?)?|est(?:imated?s?)?|forecast|budget|guidance|projected")
 _SAMPLE = 40
 
 
@@ -31,31 +33,37 @@ class Stamp:
 
 def period_columns(header: Sequence[Cell], body: Rows, figures: Sequence[int]) -> list[int]:
     """The columns that name the periods. `figures` are those whose labels say that their numbers are no dates."""
+    headings = [words_of(cell) for cell in header]
     found: list[int] = []
     dated: list[str] = []
-    headings = [words_of(cell) for cell in header]
     for column in sorted(range(len(header)), key=lambda column: not is_period_heading(headings[column])):
         heading = headings[column]
         named = is_period_heading(heading)
-        if has("filed|filing|released?|announce\\w*|published|updated", heading):
+        cells = list(islice((row[column] for row in body if not is_blank(row[column])), _SAMPLE))
+        if _is_status(cells):
+            found.append(column)
             continue
-        if found and not named and column not in figures[:2] and column > min(figures, default=max(found)):
+        among_figures = column not in figures[:1] and column > min(figures, default=len(header))
+        repeated = named and heading in (headings[other] for other in found)
+        if has(_NOT_THE_PERIOD, heading) or repeated or (found and not named and among_figures):
             continue
-        cells = [row[column] for row in body if not is_blank(row[column])][:_SAMPLE]
-        texts = [_with_heading(cell, heading) for cell in cells]
-        if not cells or 2 * sum(map(_is_fragment, texts)) < len(texts):
-            continue
-        if column in figures and any(map(is_number, cells)):
+        texts = _texts(cells, heading)
+        if not names_periods(texts) or (column in figures and any(map(is_number, cells))):
             continue
         # Counts of four or five digits look like years and Excel's day numbers.
         if not named and all(map(is_number, cells)) and not (_is_regular(texts) and (not found or not heading)):
             continue
-        if any(_has_day(text) for text in texts):
+        if any(map(_has_day, texts)):
             if dated and has(_START, heading) == has(_START, dated[0]):
                 continue
             dated.append(heading)
         found.append(column)
     return sorted(found)
+
+
+def names_periods(texts: Sequence[str]) -> bool:
+    """Whether half or more of some lower-case texts are periods, or parts of their names."""
+    return bool(texts) and 2 * sum(map(_is_fragment, texts)) >= len(texts)
 
 
 def read_stamps(header: Sequence[Cell], body: Rows, columns: Sequence[int], year_end: int) -> list[Stamp]:
@@ -65,8 +73,9 @@ def read_stamps(header: Sequence[Cell], body: Rows, columns: Sequence[int], year
     banners = [""] * len(columns)
     year = None
     stamps = []
-    for row in body:
-        texts = [_with_heading(row[column], heading) for column, heading in zip(columns, headings, strict=True)]
+    lines = [_texts([row[column] for row in body], heading) for column, heading in zip(columns, headings, strict=True)]
+    fiscal = has("fiscal|financial|fy|fq", " ".join(headings))
+    for row, *texts in zip(body, *lines, strict=True):
         typed = " ".join(filter(None, (text_of(row[column]) for column in columns)))
         if not any(texts):
             stamps.append(Stamp("", None))
@@ -88,14 +97,27 @@ def read_stamps(header: Sequence[Cell], body: Rows, columns: Sequence[int], year
                 if not is_blank(row[column]):
                     check_calculated(row[column])
             label = _joined(" ".join(filter(None, parts)), year, year_end)
-            stamps.append(Stamp(typed, parse_period(label, year_end, day_first)))
+            period = parse_period(label, year_end, day_first)
+            if period and not period.day and (fiscal or (year and year["fiscal"])):
+                period = replace(period, fiscal=True)
+            stamps.append(Stamp(typed, period))
         except Unreadable as fault:
             stamps.append(Stamp(typed, None, Unreadable(fault.message.replace(typed.lower(), typed), fault.remedy)))
     return stamps
 
 
+def _texts(cells: Sequence[Cell], heading: str) -> list[str]:
+    """A column's cells as texts that keep their meaning beside others: 3 under `quarter` is `q3`."""
+    texts = [_with_heading(cell, heading) for cell in cells]
+    # 2015.1, 2015-1 and 20151 are quarters if the count starts again after four.
+    quarters = [re.fullmatch(r"((?:19|20)\d\d)[-./ ]?([1-4])", text_of(cell)) for cell in cells]
+    years = {quarter[1] for quarter in quarters if quarter}
+    if sum(map(bool, quarters)) == sum(map(bool, texts)) and (len(years) > 1 or has("quarter|qtr", heading)):
+        return [f"{quarter[1]}q{quarter[2]}" if quarter else "" for quarter in quarters]
+    return texts
+
+
 def _with_heading(cell: Cell, heading: str) -> str:
-    """The cell as text that keeps its meaning beside others: 3 under `quarter` is `q3`."""
     text = "" if is_blank(cell) else text_of(cell).lower()
     if re.fullmatch(r"\d{1,2}(?:\.0)?", text):
         number = int(float(text))
@@ -127,7 +149,13 @@ def _has_day(text: str) -> bool:
 
 
 def _is_fragment(text: str) -> bool:
-    return _has_day(text) or is_period(text) or _is_banner(text)
+    return len(text) > 1 and (_has_day(text) or is_period(text) or _is_banner(text))
+
+
+def _is_status(cells: Sequence[Cell]) -> bool:
+    """Whether a column marks actuals off from estimates."""
+    texts = {text_of(cell).lower() for cell in cells}
+    return len(texts) > 1 and all(map(_STATUS.fullmatch, texts))
 
 
 def _is_banner(text: str) -> bool:

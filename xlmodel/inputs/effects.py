@@ -40,7 +40,7 @@ def names_a_cause(filings: Filings, entries: Sequence[Entry], findings: Findings
                 place,
                 f"The {MEASURES[measure]} are far too {factor} for the ending customers: the two seem to be on "
                 "different scales.",
-                "Give all customer counts in one unit, such as thousands.",
+                "Give all customer counts in one unit, such as thousands. A churn rate belongs under churn_pct.",
             )
         elif example := _running_total(filings, measure, counts):
             faulty = True

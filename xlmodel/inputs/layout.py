@@ -1,10 +1,10 @@
 """Find the table in a grid: its labels and its periods, down or across, among titles, notes and empty rows."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
-from xlmodel.inputs.axis import Stamp, period_columns, read_stamps
+from xlmodel.inputs.axis import Stamp, names_periods, period_columns, read_stamps
 from xlmodel.inputs.cells import is_blank, quoted, text_of
 from xlmodel.inputs.grid import UNCALCULATED, Cell, Grid
 from xlmodel.inputs.labels import has, is_note, is_period_heading, power_of, words_of
@@ -40,28 +40,36 @@ class Table:
     grid: Grid
 
 
+@dataclass(frozen=True)
+class _Frame:
+    """A header in row `top`, with the `columns` of periods, a stamp for each row below, and the labelled `figures`."""
+
+    view: View
+    top: int
+    columns: list[int]
+    stamps: list[Stamp]
+    figures: list[int]
+
+
 def find_table(grid: Grid, is_label: Callable[[str], bool], year_end: int, findings: Findings) -> Table | None:
     """The table whose header has the most cells that pass `is_label`. None if there is no such header or no period."""
-    found: list[tuple[View, int, list[int], list[Stamp]]] = []
     views = views_of(grid)
+    best, most = None, 0
     for view in [long] if (long := pivoted(views[0])) else views:
-        # The grid cannot hold more periods across than it has columns.
-        if found and len({stamp.period for stamp in found[0][3]}) > len(view.rows):
-            break
-        scores = [_header_score(row, is_label) for row in view.rows[:_HEADER_ROWS]]
-        if any(scores):
-            top = scores.index(max(scores))
-            header, body = view.rows[top], view.rows[top + 1 :]
-            figures = [column for column, cell in enumerate(header) if _names_figures(cell, is_label)]
-            columns = period_columns(header, body, figures) or period_columns(header, body, figures[1:])
-            if columns:
-                found.append((view, top, columns, read_stamps(header, body, columns, year_end)))
-    if not found:
+        if most > len(view.rows) or (top := _header_row(view, is_label)) is None:
+            continue
+        header, body = view.rows[top], view.rows[top + 1 :]
+        figures = [column for column, cell in enumerate(header) if _names_figures(cell, is_label)]
+        # A title in the corner, above the periods, can read like a label.
+        if columns := period_columns(header, body, figures) or period_columns(header, body, figures[1:]):
+            stamps = read_stamps(header, body, columns, year_end)
+            if (count := len({stamp.period for stamp in stamps} | {None})) > most:
+                best, most = _Frame(view, top, columns, stamps, [c for c in figures if c not in columns]), count
+    if best is None:
         if uncalculated := [(r, row.index(UNCALCULATED)) for r, row in enumerate(grid.rows) if UNCALCULATED in row]:
             findings.attempt(grid.place(*uncalculated[0]), parse_number, UNCALCULATED)
         return None
-    view, top, columns, stamps = max(found, key=lambda table: len({stamp.period for stamp in table[3]}))
-    return _table(view, top, columns, stamps, is_label, findings)
+    return _table(best, findings)
 
 
 def decimal_mark_in(grid: Grid, lines: Sequence[Sequence[Cell]]) -> str:
@@ -88,70 +96,106 @@ def _names_figures(cell: Cell, is_label: Callable[[str], bool]) -> bool:
     return isinstance(cell, str) and not is_period_heading(words_of(cell)) and is_label(text_of(cell))
 
 
-def _header_score(row: Sequence[Cell], is_label: Callable[[str], bool]) -> float:
-    texts = {text_of(cell) for cell in row if isinstance(cell, str) and not is_number(cell)}
-    labels = sum(_names_figures(text, is_label) for text in texts)
-    # A title can read like a label, but it stands alone.
-    return labels and labels + any(is_period_heading(words_of(text)) for text in texts) + 0.5 * (len(texts) > 1)
+def _header_row(view: View, is_label: Callable[[str], bool]) -> int | None:
+    best, most, names_period = None, 0.0, False
+    before_figures = False
+    for top, row in enumerate(view.rows[:_HEADER_ROWS]):
+        numbers = sum(map(is_number, row))
+        texts = {text_of(cell) for cell in row if isinstance(cell, str) and not is_number(cell)}
+        labels = sum(_names_figures(text, is_label) for text in texts) if numbers <= len(texts) else 0
+        has_period = bool(labels) and any(is_period_heading(words_of(text)) for text in texts)
+        score = labels and labels + has_period + 0.5 * (len(texts) > 1)
+        before_figures = before_figures and not numbers
+        # A title with commas in it can hold more labels than the header below it.
+        follows_title = before_figures and not view.across and labels and any(row[1:]) and has_period >= names_period
+        if score > most or follows_title:
+            best, most, names_period, before_figures = top, max(score, most), has_period, True
+    return best
 
 
-def _table(
-    view: View, top: int, columns: list[int], stamps: list[Stamp], is_label: Callable[[str], bool], findings: Findings
-) -> Table:
-    header = view.rows[top]
-    others = [column for column in range(len(header)) if column not in columns and not is_note(header[column])]
-    used = [column for column in others if _names_figures(header[column], is_label)]
-    rows: list[int] = []
-    periods: list[Period] = []
-    units = [""] * len(header)
+def _table(frame: _Frame, findings: Findings) -> Table:
+    view, header = frame.view, frame.view.rows[frame.top]
+    stamps, moved, units = _period_rows(frame, findings)
+    _check_widths(view, frame.top, stamps)
+    series = []
+    heading = ""
+    # Where periods run across, what stands above them is a title.
+    for column in range(
+        frame.columns[0] if view.across and frame.columns[0] < min(frame.figures, default=0) else 0, len(header)
+    ):
+        if column in frame.columns or is_note(header[column]):
+            continue
+        at = [moved.get((row, column), row) for row in stamps]
+        cells = [view.rows[row][column] for row in at]
+        label, above = text_of(header[column]), _cell_above(view, frame.top, column)
+        if all(map(is_blank, cells)) or _repeats_periods(frame, column, stamps):
+            heading = label if view.across else ""
+        elif label or (any(map(is_number, cells)) and not _counts_rows(cells)):
+            places = [view.place(row, column) for row in at]
+            place = view.place(frame.top, column)
+            series.append(Series(label or above, heading or above, units.get(column, ""), place, cells, places))
+            heading = "" if has("total", words_of(label)) else heading
+    return Table(
+        periods=[stamp.period for stamp in stamps.values() if stamp.period],
+        texts=[stamp.text for stamp in stamps.values()],
+        places=[view.place(row, frame.columns[-1]) for row in stamps],
+        series=series,
+        grid=view.grid,
+    )
+
+
+def _period_rows(
+    frame: _Frame, findings: Findings
+) -> tuple[dict[int, Stamp], dict[tuple[int, int], int], dict[int, str]]:
+    """The rows that have a period; the row to which a cell of theirs has slipped; and each column's unit."""
+    view = frame.view
+    stamps: dict[int, Stamp] = {}
     moved: dict[tuple[int, int], int] = {}
+    units: dict[int, str] = {}
     skipped = []
-    for row, stamp in enumerate(stamps, top + 1):
+    for row, stamp in enumerate(frame.stamps, frame.top + 1):
         cells = view.rows[row]
-        filled = [column for column in used if is_number(cells[column]) and text_of(cells[column]).strip("(0)',")]
-        place = view.place(row, columns[-1])
+        filled = [c for c in frame.figures if is_number(cells[c]) and text_of(cells[c]).strip("(0)',")]
         if stamp.period:
-            rows.append(row)
-            periods.append(stamp.period)
+            stamps[row] = stamp
         elif not filled:
-            if not rows:
-                units = [text_of(cell) if _is_unit(cell) else unit for cell, unit in zip(cells, units, strict=True)]
-        elif not stamp.text and rows[-1:] == [row - 1] and _follows_currency_signs(view, row, filled):
+            units |= {column: text_of(cell) for column, cell in enumerate(cells) if not stamps and _is_unit(cell)}
+        elif not stamp.text and row - 1 in stamps and _follows_currency_signs(view, row, filled):
             moved |= {(row - 1, column): row for column in filled}
         elif has(_SUMMARY, words_of(stamp.text)):
             skipped.append(quoted(stamp.text))
         else:
             fault = stamp.fault or Unreadable("There are figures here but no period.", "Type one, such as 2015Q1.")
-            findings.problems.append(fault.at(place))
+            findings.problems.append(fault.at(view.place(row, frame.columns[-1])))
     if skipped:
-        findings.warnings.append(f"{view.grid.source}: left out {listing(dict.fromkeys(skipped))}, which is no period.")
-
-    _check_widths(view, top, rows)
-    series = []
-    heading = ""
-    for column in others:
-        at = [moved.get((row, column), row) for row in rows]
-        label = text_of(header[column])
-        line = Series(
-            label,
-            heading if view.across else _cell_above(view, top, column),
-            units[column],
-            view.place(top, column),
-            [view.rows[row][column] for row in at],
-            [view.place(row, column) for row in at],
-        )
-        if all(map(is_blank, line.cells)):
-            heading = label
-        elif label or any(map(is_number, line.cells)):
-            heading = "" if has("total", words_of(label)) else heading
-            if label or not _counts_rows(line.cells):
-                series.append(replace(line, heading=line.heading or _cell_above(view, top, column)))
-    texts = [stamps[row - top - 1].text for row in rows]
-    places = [view.place(row, columns[-1]) for row in rows]
-    return Table(periods, texts, places, series, view.grid)
+        findings.warnings.append(f"Left out of {view.grid.source}, as not a period: {listing(dict.fromkeys(skipped))}.")
+    return stamps, moved, units
 
 
-def _check_widths(view: View, top: int, rows: Sequence[int]) -> None:
+def _repeats_periods(frame: _Frame, column: int, rows: Iterable[int]) -> bool:
+    """Whether the periods are given again, over a further section. Raises `InputError` if they are other periods."""
+    view = frame.view
+    label = words_of(view.rows[frame.top][column])
+    texts = {row: text for row in rows if (text := text_of(view.rows[row][column]).lower())}
+    if not frame.columns[0] < column < max(frame.figures, default=0) or (
+        has("date|filed", label) and not is_period_heading(label)
+    ):
+        return False
+    if any(is_number(text) and (label or not re.fullmatch(r"(?:19|20)\d\d", text)) for text in texts.values()):
+        return False
+    if not names_periods(list(texts.values())):
+        return False
+    for row, text in texts.items():
+        if text not in (text_of(view.rows[row][other]).lower() for other in frame.columns):
+            raise refusal(
+                view.place(row, column),
+                "A second table starts here, whose periods do not line up with those of the first.",
+                "Put all figures under one set of periods.",
+            )
+    return True
+
+
+def _check_widths(view: View, top: int, rows: Iterable[int]) -> None:
     """In a CSV file, 13,844 without quotes is two cells, and pushes the rest of its row along."""
     if view.across or view.origins or view.grid.on_sheet:
         return

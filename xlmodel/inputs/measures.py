@@ -61,7 +61,7 @@ def _choose(table: Table, findings: Findings) -> dict[str, Line]:
             rivals[measure].append((replace(meaning, plain=meaning.plain and measure == meaning.measure), line))
 
     returns = _returns(rivals)
-    chosen = {}
+    chosen, judged = {}, []
     for measure, found in rivals.items():
         meaning, line = max(found, key=lambda rival: rival[0].rank)
         chosen[measure] = line.series
@@ -74,7 +74,9 @@ def _choose(table: Table, findings: Findings) -> dict[str, Line]:
                     f"Keep one line for the whole company, and label it {measure}.",
                 )
         if len(found) > 1 or not meaning.plain:
-            findings.warnings.append(f"Read {quoted(line.series.label)} as {MEASURES[measure]}.")
+            judged.append(f"{quoted(line.series.label)} as {MEASURES[measure]}")
+    if judged:
+        findings.warnings.append(f"Read {listing(judged, len(MEASURES))}.")
     _report_unread(
         [series for series in table.series if series not in (*chosen.values(), returns and returns.series)],
         set(chosen),
