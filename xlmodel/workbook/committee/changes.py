@@ -27,7 +27,7 @@ _LOG_COLUMNS = (
     Column("Refit on"),
     Column("Last filing", "date"),
     *(Column(title, "price") for title in (*STEPS, "Share price")),
-    Column("  Note"),
+    Column("Note"),
 )
 _MEANINGS = (
     "Time passed: the earlier forecast and assumptions, seen from the new filing.",
@@ -57,7 +57,7 @@ def refit_blocks(book: Book, valuation: Valuation) -> dict[str, Rows]:
         month_end(valuation.fit.last),
         *per_share,
         valuation.settings["price"],
-        f"  {change.note}",
+        change.note,
     ]
     return {
         _NOTE: [[change.note]],
@@ -106,7 +106,11 @@ def draw(draft: Draft) -> None:
     title = f"Value per share at each refit that changed something. The latest {REFITS_KEPT} are kept."
     sheet.heading(bottom + 2, title, len(_LOG_COLUMNS))
     sheet.header(bottom + 3, 1, _LOG_COLUMNS)
-    looks = [Style("fitted", "day", align="left"), *(Style("fitted", column.unit) for column in _LOG_COLUMNS[1:])]
+    looks = [
+        Style("fitted", "day", align="left"),
+        *(Style("fitted", column.unit) for column in _LOG_COLUMNS[1:-1]),
+        Style("fitted", wrap=True),
+    ]
     log = sheet.block(_LOG, sheet.area(bottom + 4, 1, REFITS_KEPT, len(looks)), looks)
     sheet.print_only(sheet.area(1, 1, log.bottom, log.right))
     # A worksheet function cannot remember what came before, so these hold values in the live form too.

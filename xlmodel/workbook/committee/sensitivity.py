@@ -3,7 +3,7 @@
 import math
 
 from xlmodel.analysis.committee import Committee
-from xlmodel.analysis.committee.drivers import MOST_DRIVERS
+from xlmodel.analysis.committee.drivers import MOST_DRIVERS, Driver
 from xlmodel.analysis.committee.implied import QUESTIONS, Implied
 from xlmodel.analysis.committee.sensitivity import PAIRS, STEPS, Swing, TwoWay
 from xlmodel.finance import value_lines
@@ -118,4 +118,8 @@ def _swing_cells(one: Swing, base: float) -> list[Cell]:
 
 def _table_cells(table: TwoWay) -> Rows:
     body = ([row, *map(or_word, values)] for row, values in zip(table.rows, table.per_share.tolist(), strict=True))
-    return [[f"{table.down.label} (down)", f"{table.across.label} (across)"], [None, *table.columns], *body]
+    return [[f"{_axis(table.down)} (down)", f"{_axis(table.across)} (across)"], [None, *table.columns], *body]
+
+
+def _axis(driver: Driver) -> str:
+    return f"{driver.label}, change" if driver.setting.endswith("_change") else driver.label

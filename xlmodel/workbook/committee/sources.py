@@ -1,4 +1,4 @@
-"""The Sources sheet: where the value comes from, by kind in live formulas and by cohort."""
+"""The Value sources sheet: where the value comes from, by kind in live formulas and by cohort."""
 
 from dataclasses import astuple
 
@@ -32,7 +32,7 @@ CHECKS = (
         "The sources of value sum to operating assets",
         f"IF(can_value=1,{close(source_lines.operating.key, _BY_MONTH, _SIZE)},TRUE)",
         "Overridden",
-        "A subtotal on FCF or Valuation has been typed over, and the Sources sheet leaves that out.",
+        "A subtotal on FCF or Valuation has been typed over, and Value sources leaves that out.",
     ),
     Check(
         "Value summed by cohort equals cash flow summed by month",
@@ -49,7 +49,9 @@ def blocks(committee: Committee) -> dict[str, Rows]:
 
 def draw(draft: Draft) -> None:
     sheet = draft.sheet(
-        "Sources", "Where the value comes from: today's customers, tomorrow's, and what both must carry.", "output"
+        "Value sources",
+        "Where the value comes from: today's customers, tomorrow's, and what both must carry.",
+        "output",
     )
     flag_if_stale(sheet)
     sheet.widths(34, 15, 17, 17, 17, 2, *[11] * _CHARTS_WIDTH)
@@ -70,13 +72,9 @@ def _draw_kinds(sheet: Sheet) -> int:
     """Returns the next free row."""
     row = FIRST_ROW
     for schedule in (source_lines.SOURCES, source_lines.FUTURE):
-        titles = (
-            Column("Unit"),
-            Column("Value", "money"),
-            Column("Per share", "price"),
-            Column("Of all customers' value", "percent"),
-        )
-        sheet.header(row, 1, [Column("By kind" if row == FIRST_ROW else schedule.title), *titles])
+        title, share = ("By kind", "Share of the two") if row == FIRST_ROW else (schedule.title, "")
+        figures = Column("Value", "money"), Column("Per share", "price"), Column(share, "percent")
+        sheet.header(row, 1, [Column(title), Column("Unit"), *figures])
         for row, line in enumerate(schedule.lines, row + 1):  # noqa: B020
             draw_figure(sheet, row, line)
             per_share = figure_formula(line * value_lines.per_share_unit / value_lines.diluted_shares)
@@ -88,7 +86,6 @@ def _draw_kinds(sheet: Sheet) -> int:
         positive = ",".join(f"N({one.key})>0" for one in both)
         share = f'IF(AND({positive}),{figure_formula(line / (both[0] + both[1]))},"n/a")'
         sheet.formula(sheet.draft.areas[line.key].top, 5, share, Style("formula", "percent"))
-    sheet.height(FIRST_ROW, 27)
     sheet.put(row - 1, 1, "Present values with the terminal value. Customers earn revenue less variable cost.", NOTE)
     return row
 

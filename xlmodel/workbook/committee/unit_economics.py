@@ -39,8 +39,11 @@ NEW_CUSTOMER = {
 BASES = {"After overheads": True, "Before overheads": False}
 TENURES = (
     Column("By tenure"),
-    *(Column(title, "decimal") for title in ("Years left, mean", "One in ten under", "Median", "One in ten over")),
-    *(Column(title, "price") for title in ("Value left, mean", "One in ten under", "Median", "One in ten over")),
+    *(
+        Column(f"{what},\n{which}", unit)
+        for what, unit in (("Years left", "decimal"), ("Value left", "price"))
+        for which in ("expected", "1 in 10 under", "half under", "9 in 10 under")
+    ),
 )
 TENURE_BANDS = (
     Column("Today's customers"),
@@ -104,7 +107,7 @@ def draw(draft: Draft) -> None:
             "tenure_bands",
             TENURE_BANDS,
             len(BANDS),
-            "Customer equity is the sum of their value left. The Sources sheet shows it before overheads.",
+            "Customer equity is the sum of their value left. Value sources shows it before overheads.",
         ),
         (
             "churn_cuts",
