@@ -67,7 +67,7 @@ def test_the_users_work_survives(book, validate_ooxml):
     assert any(
         f"FCF!{overridden.coordinate}" in text and "2025-03 now stands in 2025-06" in text for text in result.warnings
     )
-    assert office.named(book, "analysis_status") == "Leave out your overridden formulas"
+    assert office.named(book, "analysis_status") == "Without your overridden formulas"
 
 
 def test_valuing_a_workbook_honours_its_overrides_and_leaves_it_alone(book):

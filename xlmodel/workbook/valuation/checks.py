@@ -112,9 +112,9 @@ def blocks(report: Report, notes: Sequence[str] = ()) -> dict[str, Rows]:
     }
 
 
-def flag_if_stale(sheet: Sheet, row: int = 4, column: int = 1) -> None:
+def flag_if_stale(sheet: Sheet, row: int = 4, label: str = "Green figures") -> None:
     """Say whether the tables that Python computed from the live inputs still hold."""
-    sheet.status(row, column, '"Green figures: "&analysis_status', f'analysis_status="{UP_TO_DATE}"')
+    sheet.status(row, 1, f'"{label}: "&analysis_status', f'analysis_status="{UP_TO_DATE}"')
 
 
 def draw(draft: Draft, advisory: Sequence[Check] = ()) -> None:
@@ -135,7 +135,7 @@ def draw(draft: Draft, advisory: Sequence[Check] = ()) -> None:
     stale = f"OR(NOT(ISNUMBER(starting_customers)),{changed((*FIT_INPUTS, *LIVE_INPUTS))}>0)"
     draft.name("inputs_changed", sheet.formula(row + 2, 3, stale, figure))
     differs = f"IFERROR(NOT({close('N(python_value)', 'N(value_per_share)', 'MAX(1,ABS(N(python_value)))')}),TRUE)"
-    states = f'"{UP_TO_DATE}","Leave out your overridden formulas","Stale until you refit"'
+    states = f'"{UP_TO_DATE}","Without your overridden formulas","Stale until you refit"'
     status = sheet.formula(row + 3, 3, f"CHOOSE(1+MAX(2*inputs_changed,1*{differs}),{states})", figure)
     draft.name("analysis_status", status)
 

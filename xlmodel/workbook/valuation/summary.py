@@ -1,14 +1,20 @@
 """The Summary sheet: the value, what it rests on, how well the model fits, and what to distrust."""
 
+from collections.abc import Mapping, Sequence
+
+from xlmodel.analysis.committee.implied import QUESTIONS
+from xlmodel.analysis.evidence.ranges import PERCENTILES
 from xlmodel.finance import cash_lines as cash
 from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import revenue_lines as sales
 from xlmodel.workbook.area import Area
-from xlmodel.workbook.charts import Series, xy_chart
+from xlmodel.workbook.charts import Series, bar_chart, xy_chart
+from xlmodel.workbook.committee.unit_economics import NEW_CUSTOMER
 from xlmodel.workbook.dashboard import LEFTS, Figure, draw_distrust, draw_headline, draw_legend, draw_panel
 from xlmodel.workbook.draft import FIRST_ROW, Draft, Sheet
 from xlmodel.workbook.style import AMBER, NAVY, NOTE, RED, TEAL, Style
 from xlmodel.workbook.valuation.annual import annual_name
+from xlmodel.workbook.valuation.checks import flag_if_stale
 from xlmodel.workbook.valuation.fit import QUALITY, flows_chart
 
 CHART_YEARS = 15
@@ -51,6 +57,39 @@ _EVIDENCE: tuple[Figure, ...] = (
     ("A buyer's unlevered IRR", "buyer_irr", "percent"),
 )
 _PANELS = {"Value": _BRIDGE, "What it rests on": _RESTS_ON, "Evidence": _EVIDENCE}
+_TORNADO_BARS = 8
+
+
+def _found(block: str, row: int, column: int, otherwise: str = "n/a") -> str:
+    cell = f"INDEX({block},{row},{column})"
+    return f'IF(ISNUMBER({cell}),{cell},"{otherwise}")'
+
+
+def _new_customer(key: str) -> Figure:
+    label, unit, _ = NEW_CUSTOMER[key]
+    return label, _found("new_customer", [*NEW_CUSTOMER].index(key) + 1, 1), unit
+
+
+_PYTHON_PANELS: dict[str, Sequence[Figure]] = {
+    "How sure it is": (
+        ("80% range: low", _found("value_percentiles", 1, 1), "price"),
+        ("80% range: high", _found("value_percentiles", 1, len(PERCENTILES)), "price"),
+        ("Chance of being above the price", _found("value_draws", 1, 1), "percent"),
+        ("Bear scenario", _found("scenario_results", 1, 3), "price"),
+        ("Bull scenario", _found("scenario_results", 1, 2), "price"),
+        ("Backtest: average miss on customers", _found("backtest_summary", 1, 3, "not run"), "percent"),
+    ),
+    "A new customer, after overheads": [
+        *map(
+            _new_customer,
+            ("monthly_margin", "lifetime_value", "sac", "value_over_sac", "payback_month", "chance_of_loss"),
+        )
+    ],
+    "What the price implies, one at a time": [
+        (question.label, _found("implied_inputs", row, 2, "none"), question.unit)
+        for row, question in enumerate(QUESTIONS, 1)
+    ],
+}
 
 
 def draw(draft: Draft) -> None:
@@ -62,12 +101,37 @@ def draw(draft: Draft) -> None:
     sheet.formula(2, 1, f'IF(ISNUMBER(filing_date),{dated},"{start}")', NOTE)
     draw_headline(sheet, _HEADLINE)
     sheet.colour_when(sheet.formula(FIRST_ROW + 1, 1, "waiting_for"), 'waiting_for<>""', RED)
-    top = FIRST_ROW + 3
-    for left, (title, figures) in zip(LEFTS, _PANELS.items(), strict=True):
-        draw_panel(sheet, top, left, title, figures, _TOTALS)
-    top = draw_distrust(sheet, top + len(_BRIDGE) + 2, ("cautions", "warnings"))
+    top = draw_distrust(sheet, _draw_panels(sheet, FIRST_ROW + 2, _PANELS), ("cautions", "warnings"))
     _draw_charts(sheet, top)
+    flag_if_stale(sheet, top + 17, label="The figures below")
+    top = _draw_panels(sheet, top + 18, _PYTHON_PANELS)
+    _draw_spread(sheet, top)
     draw_legend(sheet, top + 17)
+    sheet.worksheet.page_setup.orientation = "portrait"
+
+
+def _draw_panels(sheet: Sheet, top: int, panels: Mapping[str, Sequence[Figure]]) -> int:
+    """Returns the next free row."""
+    for left, (title, figures) in zip(LEFTS, panels.items(), strict=True):
+        draw_panel(sheet, top, left, title, figures, _TOTALS)
+    return top + max(map(len, panels.values())) + 2
+
+
+def _draw_spread(sheet: Sheet, top: int) -> None:
+    bars, swings = sheet.draft.areas["value_histogram"], sheet.draft.areas["tornado"].part(height=_TORNADO_BARS)
+    bar_chart(
+        sheet,
+        sheet.area(top, 1, 16, 2),
+        "Value per share: share of draws",
+        bars.column(0),
+        [Series("Draws", bars.column(1))],
+        "0%",
+    )
+    series = [Series("Set lower", swings.column(5), AMBER), Series("Set higher", swings.column(6), NAVY)]
+    title = "What moves the value per share most (the steps are on Sensitivity)"
+    bar_chart(
+        sheet, sheet.area(top, 4, 16, 5), title, swings.column(0), series, "General", horizontal=True
+    ).overlap = 100
 
 
 def _draw_charts(sheet: Sheet, top: int) -> None:

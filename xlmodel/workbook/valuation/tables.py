@@ -57,7 +57,9 @@ def draw(draft: Draft) -> None:
         "Drivers", "Optional. The market's population, and a column for anything that moves sign-ups or churn.", "input"
     )
     sheet.put(FIRST_ROW, 1, "Type a driver's name over its column. Rows after the last filing are used as given.", NOTE)
-    _draw_table(sheet, "drivers")
+    drivers = _draw_table(sheet, "drivers")
+    sheet.print_only(sheet.area(1, 1, drivers.bottom, drivers.right), titles=HEADER_ROW)
+    sheet.worksheet.page_setup.orientation = "portrait"
     sheet = draft.sheet(
         "Retention", "Optional. A company's own cohort table, which sharpens the model of churn.", "input"
     )
