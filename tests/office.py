@@ -97,16 +97,24 @@ def set_cells(path, entries):
 def render(soffice, path, folder, width=1900, height=1300):
     """One PNG for each sheet, named after it: its top left corner, up to that many pixels. Returns their paths."""
     whole_sheets = 'pdf:calc_pdf_Export:{"SinglePageSheets":{"type":"boolean","value":"true"}}'
-    pdf = convert(soffice, path, folder, whole_sheets)
+    # LibreOffice shrinks every page that comes after a very wide one, so those go last.
+    document = Document(Path(path).read_bytes())
+    widths = {sheet.name: max(map(len, sheet.data), default=0) for sheet in document.sheets.values()}
+    tabs = document.root.find("{*}sheets")
+    tabs[:] = sorted(tabs, key=lambda tab: widths[tab.get("name")])
+    document.package.replace(document.part, document.root)
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, Path(path).name).write_bytes(document.to_bytes())
+        pdf = convert(soffice, Path(scratch, Path(path).name), folder, whole_sheets)
     pages = re.findall(rb"/Type/Page/.*?/Contents", pdf.read_bytes(), re.DOTALL)
     pictures = []
-    for page, sheet in enumerate(Document(Path(path).read_bytes()).sheets.values(), 1):
+    for page, name in enumerate(sorted(widths, key=widths.get), 1):
         # A page over 200 inches wide is stored in larger units, which pdftoppm ignores.
         unit = re.search(rb"/UserUnit ([0-9]+)", pages[page - 1])
         dpi = 96 * int(unit[1] if unit else 1)
         crop = f"-r {dpi} -W {width} -H {height} -f {page} -l {page} -singlefile".split()
-        subprocess.run(["pdftoppm", "-png", *crop, str(pdf), str(Path(folder, sheet.name))], check=True)
-        pictures.append(Path(folder, sheet.name + ".png"))
+        subprocess.run(["pdftoppm", "-png", *crop, str(pdf), str(Path(folder, name))], check=True)
+        pictures.append(Path(folder, name + ".png"))
     return pictures
 
 

@@ -46,7 +46,7 @@ def test_each_block_formula_gives_what_python_wrote(example):
     data, blocks = example
     book, inputs, checked = FileBook(data, "live.xlsx"), {"": None}, set()
     for formula in addin_formulas(book):
-        if found := re.fullmatch(r'(XM_\w+)\("(\w+)",(\d+),(\d+),(\w+),(.*)\)', formula.source):
+        if found := re.fullmatch(r'(XM_\w+)\("(\w+)",(\d+),(\d+),(\w+),(.*)\)', formula.text):
             function, name, height, breadth, gaps, names = found.groups()
             inputs |= {one: book.read(one).rows[:2000] for one in names.split(",") if one not in inputs}
             rows = call(function, name, height, breadth, gaps, *(inputs[one] for one in names.split(",")))

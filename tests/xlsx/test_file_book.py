@@ -1,6 +1,7 @@
 """Reading and patching a file, whoever saved it last and whatever they added."""
 
 import io
+import re
 from datetime import date, datetime
 
 import numpy as np
@@ -182,6 +183,18 @@ def test_a_flag_that_libreoffice_saved_as_a_formula_is_still_a_value():
     book = refitted(chained, [[1], [False]])
     assert book.read("adds").rows[1][0] is False
     assert b"calcChain" not in book.to_bytes() + parts(book.to_bytes())["xl/_rels/workbook.xml.rels"]
+
+
+def test_such_a_flag_needs_no_saved_result():
+    book = refitted(saved(model(A1="=TRUE()", A4="=IF(wacc,5,6)")))
+    assert (cell(book, "wacc"), cell(book, "extra")) == (True, 5)
+
+
+def test_a_sheet_whose_tags_have_a_prefix():
+    data, part = saved(model(A4="=ISBLANK(A1)", A1=1)), "xl/worksheets/sheet2.xml"
+    sheet = parts(with_cells(data, 2, ['<c r="A1" t="n"/>']))[part].replace(b"xmlns=", b"xmlns:x=")
+    book = refitted(with_parts(data, {part: re.sub(rb"<(/?)", rb"<\1x:", sheet)}))
+    assert (cell(book, "total"), cell(book, "extra")) == (120, True)
 
 
 def test_a_chart_copy_whose_cells_cannot_be_told_is_removed():

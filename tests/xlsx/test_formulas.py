@@ -7,7 +7,7 @@ from openpyxl.worksheet.formula import ArrayFormula
 from tests import office
 from tests.xlsx.books import saved, shown, workbook
 from xlmodel.workbook.xlsx import finish
-from xlmodel.workbook.xlsx.references import relative, shifted
+from xlmodel.workbook.xlsx.references import Pattern
 
 DATA = {
     f"{letter}{row}": value
@@ -54,6 +54,7 @@ SUMPRODUCT(COLUMN(A1:F1)*tens)
 SUMPRODUCT({1,2,3},A1:C1)*rate
 SUMPRODUCT(tens/(1+half)^ones)*ROUND(half,0)
 tens*2
+INDEX(rate,1,1)+INDEX(B2,1)
 half*thrice*alias
 IFERROR(gone,7)
 (A1+B1)%
@@ -118,5 +119,8 @@ def test_a_long_chain_is_followed_to_its_end():
 
 def test_copying_moves_only_the_relative_parts_of_references():
     formula = """LOG10(A1)+$B2*C$3&"D4"+'Q1 E5'!F6:INDEX(G:G,SUM(2:2))+T1[[#All],[H7]]+1E5"""
-    assert shifted(formula, 1, 2) == """LOG10(C2)+$B3*E$3&"D4"+'Q1 E5'!H7:INDEX(I:I,SUM(3:3))+T1[[#All],[H7]]+1E5"""
-    assert relative("A1+$B2*C$3+SUM(D:$D)", 2, 3) == "R[-1]C[-2]+RC2*R3C+SUM(C[1]:C4)"
+    assert (
+        Pattern(formula, ("", 1, 1)).at(2, 3)
+        == """LOG10(C2)+$B3*E$3&"D4"+'Q1 E5'!H7:INDEX(I:I,SUM(3:3))+T1[[#All],[H7]]+1E5"""
+    )
+    assert Pattern("A1+$B2*C$3+SUM(D:$D)", ("", 2, 3)).relative == "=R[-1]C[-2]+RC2*R3C+SUM(C[1]:C4)"

@@ -19,7 +19,7 @@ _TEXT = re.compile('"[^"]*"')
 def addin_formulas(book: FileBook) -> list[Formula]:
     """Those that call one of the add-in's functions."""
     formulas = (formula for sheet in book.document.sheets.values() for formula in sheet.formulas)
-    return [formula for formula in formulas if _ADDIN_CALL.search(_TEXT.sub("", formula.source))]
+    return [formula for formula in formulas if _ADDIN_CALL.search(_TEXT.sub("", formula.pattern.source))]
 
 
 def freeze(data: bytes, name: str) -> bytes:
@@ -43,8 +43,8 @@ def _keep_result(document: Document, formula: Formula) -> Problem | None:
     cells = [sheet.cell(row, column) for _, row, column in formula.places()]
     values = [sheet.value(cell) for cell in cells]
     # In a block, #N/A stands for a blank. A failure of the fit is #VALUE!.
-    is_block = any(f"{form.function}(" in formula.source for form in (VALUATION, TENURE))
-    gap = CellError("#N/A") if is_block and "TRUE" in formula.source else None
+    is_block = any(f"{form.function}(" in formula.pattern.source for form in (VALUATION, TENURE))
+    gap = CellError("#N/A") if is_block and "TRUE" in formula.pattern.source else None
     if values[0] is None or all(isinstance(value, CellError) and value != gap for value in values):
         remedy = "Mend it first: XM_WHY on that cell gives the reason."
         return Problem(f"{sheet.name}!{formula.cell.get('r')}", "This has no result to keep.", remedy)
@@ -57,9 +57,9 @@ def _unmute(book: FileBook) -> bool:
     """Have changed records counted again. Returns whether they were not."""
     sheet, area = book.locate("records_changed")
     formula = sheet.formula_at.get((area.sheet, area.top, area.left))
-    if formula is None or not formula.source.startswith(MUTED):
+    if formula is None or not formula.pattern.source.startswith(MUTED):
         return False
-    formula.cell[0].text, sheet.changed = formula.source.removeprefix(MUTED), True
+    formula.cell[0].text, sheet.changed = formula.pattern.source.removeprefix(MUTED), True
     return True
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from xlmodel.workbook.xlsx.document import Document
-from xlmodel.workbook.xlsx.references import TOKEN, Area, Place, area_of, sheet_key, shifted
+from xlmodel.workbook.xlsx.references import TOKEN, Area, Place, area_of, moves, sheet_key
 from xlmodel.workbook.xlsx.sheet import Formula
 
 _MOVING = ("OFFSET(", "INDIRECT(")
@@ -39,7 +39,7 @@ class Dependents:
 
         An untraceable formula shows for itself that it read an error, unless it is of a kind that hides errors.
         """
-        hiding = [formula for formula in self._untraceable if _HIDES_ERRORS.search(formula.source)]
+        hiding = [formula for formula in self._untraceable if _HIDES_ERRORS.search(formula.pattern.source)]
         return self._closure((), failed + hiding) if failed else set()
 
     def _closure(self, places: Iterable[Place], formulas: list[Formula]) -> set[Formula]:
@@ -78,7 +78,7 @@ class Dependents:
                     yield None
                 elif kind == "area":
                     yield area_of(sheet, token["area"])
-                    if open_names and shifted(token["area"], 1, 1) != token["area"]:
+                    if open_names and moves(token["area"]):
                         yield None
                 elif token["name"] not in open_names and (
                     definition := self._document.definition(sheet, token["name"])

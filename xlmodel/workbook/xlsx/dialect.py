@@ -12,7 +12,7 @@ import ironcalc
 from openpyxl.styles.numbers import is_date_format
 
 from xlmodel.workbook.xlsx.document import Document
-from xlmodel.workbook.xlsx.references import TOKEN, sheet_key, shifted, sole_area
+from xlmodel.workbook.xlsx.references import TOKEN, moves, sheet_key, sole_area
 from xlmodel.workbook.xlsx.stored import FROM_1904
 
 # Marks what ironcalc cannot compute. Its own #N/IMPL! does not survive its parser.
@@ -156,7 +156,7 @@ class Translation:
             return _Term("error", token["error"])
         if sheet and sheet not in self._document.sheets:
             raise Untranslatable  # Another workbook, or a run of sheets.
-        if token["area"] and self._open_names and shifted(token["area"], 1, 1) != token["area"]:
+        if token["area"] and self._open_names and moves(token["area"]):
             raise Untranslatable  # A name whose meaning moves with the cell that uses it.
         name = (token["name"] or "").lower()
         definition = self._document.definition(sheet or self._sheet, name)
@@ -183,6 +183,8 @@ class Translation:
             elif name not in _RETURN_ARRAYS and (name not in _TAKE_RANGES or arrays & set(_TAKE_RANGES[name])):
                 raise Untranslatable
         texts = [_joined(terms) for terms in arguments]
+        if name == "INDEX" and [term.kind for term in arguments[0]] == ["area"] and 0 not in arrays:
+            texts[0] = f"OFFSET({texts[0]},0,0,1,1)"  # Its INDEX takes a range, but not a single cell.
         from_1904 = self._document.calendar == FROM_1904
         if from_1904:
             shows_date = name == "TEXT" and is_date_format(texts[-1].strip('"'))

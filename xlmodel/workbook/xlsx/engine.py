@@ -2,7 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
@@ -12,9 +13,9 @@ from lxml import etree
 from xlmodel.inputs.grid import CellError
 from xlmodel.workbook.xlsx.dialect import NOT_COMPUTED, Translation, Untranslatable, plain_names
 from xlmodel.workbook.xlsx.document import Document
-from xlmodel.workbook.xlsx.package import MAIN_NAMESPACE, RELATIONSHIPS, Element, relationships_part, zipped
-from xlmodel.workbook.xlsx.references import CELL, Place
-from xlmodel.workbook.xlsx.sheet import FORMULA, VALUE, Formula, Sheet
+from xlmodel.workbook.xlsx.package import MAIN_NAMESPACE, RELATIONSHIPS, relationships_part, zipped
+from xlmodel.workbook.xlsx.references import CELL, Pattern, Place
+from xlmodel.workbook.xlsx.sheet import FORMULA, Formula, Sheet
 from xlmodel.workbook.xlsx.stored import Stored
 
 _STYLES = (
@@ -22,7 +23,7 @@ _STYLES = (
     "<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>"
     '<cellXfs><xf xfId="0"/></cellXfs><cellStyles/></styleSheet>'
 )
-# Stands for each cell reference, so that a row of copied formulas is translated once. XML cannot hold it.
+# Stands for each cell reference, so that formulas of one shape are translated once. XML cannot hold it.
 _SLOT = "\x01"
 
 
@@ -71,7 +72,7 @@ class Engine:
         tabs = ""
         for number, sheet in enumerate(document.sheets.values(), 1):
             part = f"xl/worksheets/{number}.xml"
-            cells = _cells(sheet, list(self._stand_ins(sheet, document, plain)))
+            cells = _cells(sheet, self._formulas(sheet, document, plain))
             parts[part] = b'<worksheet xmlns="%b">%b</worksheet>' % (MAIN_NAMESPACE.encode(), cells)
             tables = {f"tables/{number}{t.id}.xml": package.parts[t.part] for t in package.related(sheet.part, "table")}
             parts |= {"xl/" + name: table for name, table in tables.items()}
@@ -86,35 +87,35 @@ class Engine:
         parts[relationships_part("xl/workbook.xml")] = _links("worksheet", sheets)
         return parts
 
-    def _stand_ins(self, sheet: Sheet, document: Document, plain: dict[str, str]) -> Iterator[tuple[Element, Element]]:
-        """Each cell that ironcalc must not see as it is, and the cell to show instead."""
-        shapes = CELL.sub(_SLOT, "\0".join(formula.source for formula in sheet.formulas)).split("\0")
-        wordings: dict[tuple[str, str], tuple[str, bool] | None] = {}
-        for formula, shape in zip(sheet.formulas, shapes, strict=False):
-            key = (shape, formula.kind)
-            if key not in wordings:
-                wordings[key] = _wording(*key, sheet, document, plain)
-            if (wording := wordings[key]) is None:
-                continue
-            template, as_array = wording
-            address = formula.cell.get("r", "")
-            stand_in = etree.Element(formula.cell.tag, r=address)
-            if template:
-                written = etree.SubElement(stand_in, FORMULA)
-                written.text = template.format(*CELL.findall(formula.text))
-                if formula.area:
-                    stand_in.attrib.update(formula.cell.attrib)
-                    written.attrib.update(formula.cell[0].attrib)
-                elif as_array:
-                    written.attrib.update({"t": "array", "ref": address})
+    def _formulas(self, sheet: Sheet, document: Document, plain: dict[str, str]) -> Iterator[str]:
+        """What ironcalc is given for each `f` element. Copies become shared formulas, which it parses only once."""
+        wordings: dict[tuple[str, str], tuple[str, bool]] = {}
+        followers: dict[Pattern, str] = {}
+        for formula in sheet.formula_elements:
+            if formula.kind == "constant":
+                if formula.cell.find(FORMULA) is not None:  # Or it has been written over.
+                    yield f"<f>{formula.text}</f><v/>" if formula.text else ""
+            elif formula.pattern in followers:
+                yield followers[formula.pattern]
             else:
-                self._refused.append(formula)
-            yield formula.cell, stand_in
+                source = formula.text
+                key = (CELL.sub(_SLOT, source), formula.kind)
+                if key not in wordings:
+                    wordings[key] = _wording(*key, sheet, document, plain)
+                template, as_array = wordings[key]
+                text, address = escape(template.format(*CELL.findall(source))), formula.cell.get("r")
+                if not template:
+                    self._refused.append(formula)
+                    yield "<f>0</f><v/>"
+                elif as_array:
+                    yield f'<f t="array" ref="{formula.area.address if formula.area else address}">{text}</f><v/>'
+                else:
+                    followers[formula.pattern] = f'<f t="shared" si="{len(followers)}"/><v/>'
+                    yield f'<f t="shared" si="{len(followers) - 1}" ref="{address}">{text}</f><v/>'
 
 
-def _wording(shape: str, kind: str, sheet: Sheet, document: Document, plain: dict[str, str]) -> tuple[str, bool] | None:
-    """None where ironcalc can take the formula as it is. Else a template, empty if there can be none, and
-    whether it is an array formula."""
+def _wording(shape: str, kind: str, sheet: Sheet, document: Document, plain: dict[str, str]) -> tuple[str, bool]:
+    """A template with a slot for each cell, empty if there can be none, and whether it is an array formula."""
     if not shape or kind == "dataTable":
         return "", False
     first, *rest = shape.split(_SLOT)
@@ -124,38 +125,21 @@ def _wording(shape: str, kind: str, sheet: Sheet, document: Document, plain: dic
         translation = Translation(formula, sheet.key, document, plain, as_array=kind == "array")
     except (Untranslatable, RecursionError):
         return "", False
-    if translation.text == formula and translation.as_array == (kind == "array"):
-        return None
     literal = translation.text.replace("{", "{{").replace("}", "}}")
     return re.sub("XFD([0-9]+)", lambda slot: f"{{{int(slot[1]) - 1}}}", literal), translation.as_array
 
 
-def _cells(sheet: Sheet, swaps: list[tuple[Element, Element]]) -> bytes:
-    """The sheet's cells as XML, with the stand-ins in place for just that long."""
-    for cell, stand_in in swaps:
-        _swap(cell, stand_in)
-    added = []
-    for cell in sheet.select("m:row/m:c[not(m:v/text() or m:is or (m:f and m:v))][@t or *]"):
-        tags = [child.tag for child in cell]
-        if FORMULA not in tags and (cell.get("t") != "str" or not tags):
-            # ironcalc reads a blank as zero if it has a type, as openpyxl gives it.
-            cell.attrib.pop("t", "")
-            del cell[:]
-        elif VALUE not in tags:
-            # It complains on standard output of a formula that has no place for its result.
-            added.append((cell, etree.SubElement(cell, VALUE)))
-    cells = etree.tostring(sheet.data, encoding="UTF-8", with_tail=False)
-    for cell, holder in added:
-        cell.remove(holder)
-    for cell, stand_in in swaps:
-        _swap(stand_in, cell)
-    return cells
+def _cells(sheet: Sheet, formulas: Iterable[str]) -> bytes:
+    """The sheet's cells as XML, with these for its `f` elements. On text this is five times faster than on the tree.
 
-
-def _swap(old: Element, new: Element) -> None:
-    row = old.getparent()
-    assert row is not None
-    row.replace(old, new)
+    Each formula brings a place for its result, without which ironcalc complains on standard output.
+    """
+    xml = etree.tostring(sheet.data, encoding="unicode", with_tail=False)
+    m = f"{sheet.data.prefix}:" if sheet.data.prefix else ""
+    # ironcalc reads a blank cell as zero if it has a type, as openpyxl gives it.
+    xml = re.sub(rf'<{m}c [^>]*+(?:(?<=/)>|>\s*+</{m}c>|(?<!t="str")><{m}v/></{m}c>)', "", xml)
+    between = re.split(rf"<{m}f\b[^>]*+(?:(?<=/)>|>[^<]*+</{m}f>)", xml)
+    return "".join(chain.from_iterable(zip(between, [*formulas, ""], strict=True))).encode()
 
 
 def _links(kind: str, targets: list[str]) -> bytes:

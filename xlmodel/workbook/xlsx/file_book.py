@@ -17,7 +17,7 @@ from xlmodel.workbook.xlsx.charts import refresh_charts
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import MAIN
 from xlmodel.workbook.xlsx.recalculation import recalculate
-from xlmodel.workbook.xlsx.references import LAST_ROW, Area, Place, relative
+from xlmodel.workbook.xlsx.references import LAST_ROW, Area, Place
 from xlmodel.workbook.xlsx.sheet import Formula, Sheet
 
 # The order in which Excel writes the properties of a font. openpyxl's fails Microsoft's validator.
@@ -81,7 +81,7 @@ class FileBook:
 
         def written(row: int, column: int) -> str | None:
             formula = sheet.formula_at.get((sheet.key, row, column))
-            return "=" + relative(formula.source, *formula.origin[1:]) if formula else None
+            return formula.pattern.relative if formula else None
 
         columns = range(area.left, area.right + 1)
         return [[written(row, column) for column in columns] for row in range(area.top, area.bottom + 1)]

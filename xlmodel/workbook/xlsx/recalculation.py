@@ -27,13 +27,12 @@ def recalculate(document: Document, changed: set[Place], inputs: set[Formula]) -
         results = {}
     for formula in formulas:
         sheet = document.sheets[formula.place[0]]
+        values = results.get(formula)
         if formula.area is None:
-            cells = [formula.cell]
+            sheet.refresh(formula.cell, values[0] if values else None)
         else:
-            cells = [sheet.cell(row, column) for _, row, column in formula.places()]
-        for cell, value in zip(cells, results.get(formula) or [None] * len(cells), strict=True):
-            if not same(sheet.value(cell), value):
-                sheet.set(cell, value, computed=True)
+            for index, (_, row, column) in enumerate(formula.area.places()):
+                sheet.refresh(sheet.cell(row, column), values[index] if values else None)
     return [formula for formula in formulas if formula not in results]
 
 
@@ -44,8 +43,15 @@ def _results(
 
     def evaluated() -> tuple[dict[Formula, list[Stored]], list[Formula]]:
         engine.evaluate()
-        results = {formula: list(map(engine.value, formula.places())) for formula in formulas}
-        return results, [formula for formula, values in results.items() if any(map(_is_failure, values))]
+        value = engine.value
+        results = {f: list(map(value, f.area.places())) if f.area else [value(f.place)] for f in formulas}
+        failed = {
+            formula: None
+            for formula, values in results.items()
+            for one in values
+            if type(one) is CellError and one.code not in _PLAIN_ERRORS
+        }
+        return results, list(failed)
 
     def saved(formula: Formula) -> list[Stored]:
         return [document.stored(place) for place in formula.places()]
@@ -65,7 +71,3 @@ def _results(
     for formula in dependents.of_errors(failed) if dependents else ():
         del results[formula]
     return results
-
-
-def _is_failure(value: Stored) -> bool:
-    return isinstance(value, CellError) and value.code not in _PLAIN_ERRORS

@@ -1,8 +1,8 @@
 """The words of a formula, and the cells that its references mean."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterator
+from functools import cache, cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -91,44 +91,65 @@ def sole_area(formula: str) -> Area | None:
     return area_of(sheet_key(token["sheet"]), token["area"]) if token and token["area"] and token["sheet"] else None
 
 
-def shifted(formula: str, rows: int, columns: int) -> str:
-    """The formula as it reads when copied so many cells down and to the right."""
+class Pattern:
+    """A formula as it reads in each cell that it is copied to. `origin` is where it reads as `source`."""
 
-    def corner(fixed_column: str, letters: str, fixed_row: str, digits: str) -> str:
-        if letters and not fixed_column:
-            letters = column_letters((column_number(letters) + columns - 1) % LAST_COLUMN + 1)
-        if digits and not fixed_row:
-            digits = str((int(digits) + rows - 1) % LAST_ROW + 1)
-        return fixed_column + letters + fixed_row + digits
+    def __init__(self, source: str, origin: Place) -> None:
+        self.source, self.origin = source, origin
 
-    return _with_corners(formula, corner)
+    def at(self, row: int, column: int) -> str:
+        template, columns, rows = self._template
+        across, down = column - self.origin[2], row - self.origin[1]
+        return template.format(*[_letters(one + across) for one in columns], [one + down for one in rows])
+
+    @cached_property
+    def relative(self) -> str:
+        """In R1C1 notation, which is the same for all the copies."""
+
+        def part(axis: str, fixed: str, number: int, own: int) -> str:
+            return f"{axis}{number}" if fixed else axis if number == own else f"{axis}[{number - own}]"
+
+        written = "="
+        for text, fixed_column, letters, fixed_row, digits in self._pieces:
+            written += text + (part("R", fixed_row, int(digits), self.origin[1]) if digits else "")
+            written += part("C", fixed_column, column_number(letters), self.origin[2]) if letters else ""
+        return written
+
+    @cached_property
+    def _template(self) -> tuple[str, list[int], list[int]]:
+        """With a slot for each column and row that moves, and their numbers at the origin."""
+        moving = sum(bool(letters and not fixed) for _, fixed, letters, _, _ in self._pieces)
+        template = ""
+        columns: list[int] = []
+        rows: list[int] = []
+        for text, fixed_column, letters, fixed_row, digits in self._pieces:
+            if letters and not fixed_column:
+                columns.append(column_number(letters))
+                letters = f"{{{len(columns) - 1}}}"
+            if digits and not fixed_row:
+                rows.append(int(digits))
+                digits = f"{{{moving}[{len(rows) - 1}]}}"
+            template += text.replace("{", "{{").replace("}", "}}") + fixed_column + letters + fixed_row + digits
+        return template, columns, rows
+
+    @cached_property
+    def _pieces(self) -> list[tuple[str, ...]]:
+        """Each corner of a reference: the text before it, then its `$`, letters, `$` and digits."""
+        pieces: list[tuple[str, ...]] = []
+        done = 0
+        for token in TOKEN.finditer(self.source):
+            for corner in _CORNER.finditer(self.source, *token.span("area")) if token["area"] else ():
+                if corner[0]:
+                    pieces.append((self.source[done : corner.start()], *corner.groups("")))
+                    done = corner.end()
+        return [*pieces, (self.source[done:], "", "", "", "")]
 
 
-def relative(formula: str, row: int, column: int) -> str:
-    """The formula of the cell at `row` and `column`, in R1C1 notation."""
-
-    def part(axis: str, fixed: str, number: int, own: int) -> str:
-        return f"{axis}{number}" if fixed else axis if number == own else f"{axis}[{number - own}]"
-
-    def corner(fixed_column: str, letters: str, fixed_row: str, digits: str) -> str:
-        down = part("R", fixed_row, int(digits), row) if digits else ""
-        return down + (part("C", fixed_column, column_number(letters), column) if letters else "")
-
-    return _with_corners(formula, corner)
+@cache
+def _letters(column: int) -> str:
+    return column_letters((column - 1) % LAST_COLUMN + 1)
 
 
-def _with_corners(formula: str, corner: Callable[..., str]) -> str:
-    return "".join(piece if isinstance(piece, str) else corner(*piece) for piece in _pieces(formula))
-
-
-@lru_cache(maxsize=1024)
-def _pieces(formula: str) -> tuple[str | tuple[str, ...], ...]:
-    """Plain text, and each corner of a reference as its `$`, letters, `$` and digits."""
-    pieces: list[str | tuple[str, ...]] = []
-    done = 0
-    for token in TOKEN.finditer(formula):
-        for corner in _CORNER.finditer(formula, *token.span("area")) if token["area"] else ():
-            if corner[0]:
-                pieces += [formula[done : corner.start()], corner.groups("")]
-                done = corner.end()
-    return (*pieces, formula[done:])
+def moves(address: str) -> bool:
+    """Whether a reference changes when it is copied."""
+    return Pattern(address, ("", 1, 1)).at(2, 2) != address

@@ -5,40 +5,37 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import cast
 
 from lxml import etree
 
 from xlmodel.inputs.grid import CellError, column_letters
 from xlmodel.workbook.xlsx.package import MAIN, MAIN_NAMESPACE, Element
-from xlmodel.workbook.xlsx.references import Area, Place, area_of, row_and_column, shifted
-from xlmodel.workbook.xlsx.stored import Calendar, Stored
+from xlmodel.workbook.xlsx.references import Area, Pattern, Place, area_of, row_and_column
+from xlmodel.workbook.xlsx.stored import Calendar, Stored, same
 
 ROW, CELL, FORMULA, VALUE, INLINE, TEXT, RUN = (MAIN + tag for tag in ("row", "c", "f", "v", "is", "t", "r"))
 # ECMA-376 part 1, 22.9.2.19: a character that XML cannot hold is written as _xHHHH_.
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_IRREGULAR = "count(m:row/@r) + count(m:row/*/@r) < count(m:row) + count(m:row/*) or m:row/*/@t = 'd'"
 # Excel marks the cells of a volatile spill with the first. LibreOffice saves those constants as the others.
-_NOT_FORMULAS = frozenset(("", "TRUE()", "FALSE()", "#N/A", "#NUM!"))
+_CONSTANTS: dict[str, Stored] = {"": None, "TRUE()": True, "FALSE()": False, "#N/A": CellError("#N/A")}
 
 
 @dataclass(slots=True, eq=False)
 class Formula:
-    """A cell's formula. Those that Excel saves as one shared formula all have its `source`, written at `origin`."""
+    """A cell's formula. Neighbours that are copies of one another have one `pattern`."""
 
     place: Place
     cell: Element
-    source: str
-    origin: Place
+    pattern: Pattern
     kind: str = "normal"
     # All the cells that an array formula or a Data Table fills.
     area: Area | None = None
 
     @property
     def text(self) -> str:
-        if self.origin == self.place:
-            return self.source
-        return shifted(self.source, self.place[1] - self.origin[1], self.place[2] - self.origin[2])
+        return self.pattern.source if self.pattern.origin == self.place else self.pattern.at(*self.place[1:])
 
     def places(self) -> list[Place]:
         return list(self.area.places()) if self.area else [self.place]
@@ -63,7 +60,7 @@ class Sheet:
         self.changed = self.lost_formula = False
         self.data = next(root.iterchildren(MAIN + "sheetData"))
         self._strings = strings
-        if self.select("m:row[not(@r)] | m:row/m:c[not(@r) or @t='d']"):
+        if self.data.xpath(_IRREGULAR, namespaces={"m": MAIN_NAMESPACE}):
             self._regularise(calendar)
         self._rows = {int(row.attrib["r"]): row for row in self.data.iterchildren(ROW)}
         self._cells: dict[int, dict[int, Element]] = {}
@@ -71,10 +68,6 @@ class Sheet:
     @property
     def last_row(self) -> int:
         return max(self._rows, default=0)
-
-    def select(self, path: str) -> list[Element]:
-        """Rows or cells by XPath, in which `m:` is the spreadsheet namespace."""
-        return cast(list[Element], self.data.xpath(path, namespaces={"m": MAIN_NAMESPACE}))
 
     def cells(self, row: int) -> dict[int, Element]:
         """The cells of a row that the file holds, by column."""
@@ -85,27 +78,37 @@ class Sheet:
 
     @cached_property
     def formulas(self) -> list[Formula]:
-        found = []
-        leaders: dict[str | None, Formula] = {}
-        followers = []
+        return [formula for formula in self.formula_elements if formula.kind != "constant"]
+
+    @cached_property
+    def formula_elements(self) -> list[Formula]:
+        """One for each `f` element, in order, as the sheet was read."""
+        found: list[Formula] = []
+        shared: dict[str | None, Pattern] = {}
+        # The latest pattern in each column, and in any.
+        above: dict[int, Pattern] = {}
+        beside = None
         for element in self.data.iter(FORMULA):
             cell = element.getparent()
             assert cell is not None
-            place = (self.key, *row_and_column(cell.get("r", "")))
-            formula = Formula(place, cell, element.text or "", place)
-            kind = element.get("t")
-            if kind == "shared" and formula.source:
-                leaders[element.get("si")] = formula
+            row, column = row_and_column(cell.get("r", ""))
+            place, text, kind = (self.key, row, column), element.text or "", element.get("t")
+            if kind in ("array", "dataTable"):
+                area = area_of(self.key, element.get("ref") or cell.get("r", ""))
+                found.append(Formula(place, cell, Pattern(text, place), kind, area))
             elif kind == "shared":
-                followers.append((formula, element.get("si")))
-            elif kind in ("array", "dataTable"):
-                formula.kind, formula.area = kind, area_of(self.key, element.get("ref") or cell.get("r", ""))
-            elif formula.source in _NOT_FORMULAS:
-                continue
-            found.append(formula)
-        for formula, group in followers:
-            if group in leaders:
-                formula.source, formula.origin = leaders[group].source, leaders[group].place
+                if text or element.get("si") not in shared:
+                    shared[element.get("si")] = Pattern(text, place)
+                found.append(Formula(place, cell, shared[element.get("si")]))
+            elif text in _CONSTANTS:
+                found.append(Formula(place, cell, Pattern(text, place), "constant"))
+            else:
+                if beside is None or beside.origin[1] != row or beside.at(row, column) != text:
+                    beside = above.get(column)
+                    if beside is None or beside.at(row, column) != text:
+                        beside = Pattern(text, place)
+                above[column] = beside
+                found.append(Formula(place, cell, beside))
         return found
 
     @cached_property
@@ -121,13 +124,11 @@ class Sheet:
         if kind == "inlineStr":
             return "".join(text_of(item) for item in cell.iterchildren(INLINE))
         holder = next(cell.iterchildren(VALUE), None)
-        if holder is None:
-            return None
-        text = holder.text or ""
-        if kind == "str":
+        text = "" if holder is None else holder.text or ""
+        if kind == "str" and holder is not None:
             return _unescaped(text)
         if not text:
-            return None
+            return _CONSTANTS.get(cell[0].text or "") if len(cell) else None
         match kind:
             case "s":
                 return self._strings[int(text)]
@@ -136,6 +137,15 @@ class Sheet:
             case "e":
                 return CellError(text)
         return float(text)
+
+    def refresh(self, cell: Element, value: Stored) -> None:
+        """Store a formula's result, unless the saved one is the same."""
+        if type(value) is float and len(cell) == 2 and (holder := cell[1]).tag == VALUE and cell.get("t", "n") == "n":
+            # Nearly every formula is of this kind, and the general way takes three times as long.
+            if not (saved := holder.text) or not same(float(saved), value):
+                holder.text, self.changed = repr(value), True
+        elif not same(self.value(cell), value):
+            self.set(cell, value, computed=True)
 
     def set(self, cell: Element, value: Stored, *, computed: bool) -> None:
         """Store a constant, or else a formula's result."""
