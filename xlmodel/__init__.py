@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from xlmodel.api.backtesting import backtest as backtest
+    from xlmodel.api.batching import batch as batch
     from xlmodel.api.books import new as new
     from xlmodel.api.books import refit as refit
     from xlmodel.api.bootstrapping import bootstrap as bootstrap
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "InputError": "inputs.problems",
     "backtest": "api.backtesting",
+    "batch": "api.batching",
     "bootstrap": "api.bootstrapping",
     "fit": "api.fitting",
     "fit_tenure": "api.tenure",

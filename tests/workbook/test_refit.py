@@ -113,6 +113,16 @@ def test_bad_cells_are_all_named_and_the_file_is_left_alone(book):
     assert book.read_bytes() == before
 
 
+@pytest.mark.parametrize("periods", [8, 20])
+def test_periods_pasted_across_are_never_cut_short(book, periods):
+    across = zip(*company.FILINGS[: periods + 1], strict=True)
+    office.set_cells(
+        book, {("filings", row, column): cell for row, cells in enumerate(across) for column, cell in enumerate(cells)}
+    )
+    with pytest.raises(xlmodel.InputError, match="Transpose"):
+        xlmodel.refit(book)
+
+
 def test_a_workbook_that_is_open_or_from_a_later_release_is_refused(book):
     lock = book.with_name(f"~${book.name}")
     lock.touch()

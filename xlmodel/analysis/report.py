@@ -76,26 +76,27 @@ def fit_case(case: Case) -> CustomerFit:
         return fit_chosen(read_history(case.filings, case.drivers, settings, case.cohorts), settings)
 
 
-def appraise(case: Case, months: int | None = None) -> Report:
-    """`months` is the length of a workbook's monthly axis, where there is one already."""
+def appraise(case: Case, months: int = 0) -> Report:
+    """For at least `months` months: the length of a workbook's axis, where there is one already."""
     fit = fit_case(case)
     with _reporting([], case.places):
-        return report_on(make_forecast(fit, months or months_for(fit.settings)), fit.settings)
+        return report_on(make_forecast(fit, max(months, months_for(fit.settings))), fit.settings)
 
 
 def report_on(forecast: Forecast, settings: Settings) -> Report:
     """Value a forecast. The settings may differ from the fit's in any that are live."""
-    if 12 * settings["horizon_years"] > forecast.months:
-        raise refusal(
-            "horizon_years",
-            f"This workbook holds {forecast.months // 12} years.",
-            "Shorten the horizon, or move to a longer workbook with: xlmodel value OLD.xlsx -o NEW.xlsx",
-        )
+    check_horizon(settings, forecast.months)
     valuation = value_forecast(forecast, settings)
     growth, wacc = valuation.figure(value_lines.terminal_growth), valuation.figure(value_lines.closing_wacc)
     if growth is not None and wacc is not None and not valuation.figure(value_lines.can_value):
         raise InputError([growth_problem(growth, wacc)])
     return Report(valuation)
+
+
+def check_horizon(settings: Settings, months: int) -> None:
+    if 12 * settings["horizon_years"] > months:
+        remedy = "Shorten the horizon, or move to a longer workbook with: xlmodel value OLD.xlsx -o NEW.xlsx"
+        raise refusal("horizon_years", f"This workbook holds {months // 12} years.", remedy)
 
 
 @contextmanager

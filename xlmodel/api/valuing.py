@@ -197,9 +197,9 @@ def value_given(
     given: Sequence[Given],
 ) -> Result:
     case, book = gather(filings, drivers, cohorts, assumptions, given)
-    report = appraise(case)
     if book is None:
-        return Result(report)
-    from xlmodel.workbook.valuation.refit import write_report
+        return Result(appraise(case))
+    from xlmodel.workbook.valuation.refit import months_of, write_report
 
+    report = appraise(case, months_of(book))
     return Result(report, book, lambda: write_report(book, report))

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from xlmodel.cli import addin, backtest, books, settings, tenure, value
+from xlmodel.cli import addin, backtest, batch, books, settings, tenure, value
 from xlmodel.inputs.problems import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -20,7 +20,7 @@ def parser() -> argparse.ArgumentParser:
         epilog="Start with: xlmodel new example.xlsx --example",
     )
     commands = top.add_subparsers(required=True, metavar="COMMAND")
-    for module in (books, value, backtest, tenure, settings, addin):
+    for module in (books, value, backtest, batch, tenure, settings, addin):
         module.declare(commands)
     return top
 

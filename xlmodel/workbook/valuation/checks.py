@@ -25,10 +25,10 @@ def close(first: str, second: str, size: str) -> str:
 
 _CHECKS = (
     Check(
-        "The tables end within their rows",
-        f"COUNTA({','.join(f'{name}_overflow' for name in TABLES)})=0",
+        "Filings, Drivers and Retention end within their cream cells",
+        f"COUNTA({','.join(f'{name}_below' for name in TABLES)})=0",
         "Table is full",
-        "Insert rows above the last row of the table, and move the entries below it into them.",
+        "Insert rows above the table's last and move the entries into them.",
     ),
     Check(
         "The fit is of the filings, drivers and fit settings as they now stand",

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from xlmodel.analysis.report import Case, Report
 from xlmodel.finance.valuation import Forecast, months_for, outlook_years
 from xlmodel.inputs.grid import Rows
-from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Settings
 from xlmodel.workbook import committee
 from xlmodel.workbook.book import Book
@@ -62,12 +61,7 @@ def blank_workbook(settings: Settings) -> Draft:
 
 
 def read_case(book: Book) -> Case:
-    for name in tables.TABLES:
-        beyond = book.read(f"{name}_overflow")
-        if any(cell is not None for cell in beyond.rows[0]):
-            remedy = "Insert rows above the table's last, and move these entries into them."
-            raise refusal(beyond.place(0, 0), "There are entries below the table's last row.", remedy)
-    filings, drivers, cohort_table = map(book.read, tables.TABLES)
+    filings, drivers, cohort_table = (tables.read(book, name) for name in tables.TABLES)
     given = [*assumptions.read(book), *outlook.read(book.read("outlook")), *levers.read(book.read("scenario_levers"))]
     return Case(filings, drivers, cohort_table, given)
 

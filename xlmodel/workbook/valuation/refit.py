@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from datetime import date
 
-from xlmodel.analysis.report import Report, appraise, report_on
+from xlmodel.analysis.report import Report, appraise, check_horizon
 from xlmodel.finance.fitted_lines import FACTS
-from xlmodel.finance.valuation import make_forecast
 from xlmodel.inputs.catalogue import SECTIONS, SETTINGS
 from xlmodel.inputs.grid import Grid, Rows
 from xlmodel.inputs.months import month_of
@@ -32,15 +31,15 @@ def refit(book: Book) -> tuple[Report, list[str]]:
 
 def months_of(book: Book) -> int:
     """The length of the workbook's monthly axis."""
-    return len(_intact(book.read("forecast_months"), len(FORECAST_ROWS)).rows[0])
+    return len(book.read("forecast_months").rows[0]) // 12 * 12
 
 
 def write_report(book: Book, report: Report, further: Mapping[str, Rows] | None = None) -> list[str]:
     """Write every block that Python computes, any `further` ones, and each setting in which the report differs."""
     for name in layout.INPUTS:
         check_shape(book, name)
-    if (months := months_of(book)) != report.valuation.forecast.months:
-        report = report_on(make_forecast(report.valuation.fit, months), report.valuation.settings)
+    _intact(book.read("forecast_months"), len(FORECAST_ROWS))
+    check_horizon(report.valuation.settings, months_of(book))
     forecast, settings = report.valuation.forecast, report.valuation.settings
     filed = _intact(book.read("forecast_facts"), len(FACTS.lines)).rows[0][0]
     old_last = month_of(filed) if isinstance(filed, date) else None

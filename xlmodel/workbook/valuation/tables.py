@@ -1,15 +1,18 @@
 """The sheets that hold the user's tables: Filings, Drivers and Retention."""
 
 from xlmodel.inputs.filings import COLUMNS
-from xlmodel.inputs.grid import Rows
+from xlmodel.inputs.grid import Grid, Rows
 from xlmodel.inputs.history import History
 from xlmodel.inputs.months import month_end
+from xlmodel.inputs.problems import refusal
 from xlmodel.workbook.area import Area
+from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import HEADER, HEADER_RIGHT, NOTE, Style
 
 TABLES = ("filings", "drivers", "cohort_table")
 BLANK_TABLES: dict[str, Rows] = {"filings": [["period", *COLUMNS]], "drivers": [["month", "population"]]}
+_SOURCE = "source"
 HEADER_ROW = FIRST_ROW + 1
 # The least rows, the spare rows beyond those in use, and likewise for columns.
 _CAPACITY = {"filings": (200, 60, 0, 0), "drivers": (400, 120, 6, 2), "cohort_table": (40, 20, 21, 8)}
@@ -51,6 +54,19 @@ def periods_held(draft: Draft) -> int:
     return draft.areas["filings"].height - 1
 
 
+def read(book: Book, name: str) -> Grid:
+    """Refuses a table that has spilled out of its block, as part of it would be missed."""
+    table, below, beside = (book.read(name + side) for side in ("", "_below", "_beside"))
+    if any(cell is not None for cell in below.rows[0]):
+        remedy = "Insert rows above the table's last, and move these entries into them."
+        raise refusal(below.place(0, 0), "There are entries below the table, which would be missed.", remedy)
+    # A heading beside a table that does not fill its block is the user's own working.
+    if table.rows[0][-1] not in (None, COLUMNS[-1]) and beside.rows[0][0] not in (None, _SOURCE):
+        remedy = "Keep to the table's columns. If periods run across the page, use Paste Special > Transpose."
+        raise refusal(beside.place(0, 0), "The table runs on past its last column, so part would be missed.", remedy)
+    return table
+
+
 def draw(draft: Draft) -> None:
     _draw_filings(draft)
     sheet = draft.sheet(
@@ -74,7 +90,7 @@ def _draw_filings(draft: Draft) -> None:
     table = _draw_table(sheet, "filings")
     sheet.labels(FIRST_ROW, 1, _MEANINGS[:1], NOTE)
     sheet.labels(FIRST_ROW, 2, _MEANINGS[1:], Style("note", align="right"))
-    sheet.put(HEADER_ROW, table.right + 1, "source", HEADER)
+    sheet.put(HEADER_ROW, table.right + 1, _SOURCE, HEADER)
     sheet.block(
         "filings_sources", sheet.area(HEADER_ROW + 1, table.right + 1, table.height - 1), [Style("input", "text")]
     )
@@ -86,7 +102,7 @@ def _draw_filings(draft: Draft) -> None:
 
 
 def _draw_table(sheet: Sheet, name: str) -> Area:
-    """An input block with its header, and the name `<name>_overflow` for the cells just past its last row."""
+    """An input block with its header. The cells just below it and beside it are named, to catch what spills over."""
     rows = sheet.draft.blocks.get(name, ())
     least_rows, spare_rows, least_columns, spare_columns = _CAPACITY[name]
     height = 1 + max(least_rows, len(rows) + spare_rows)
@@ -96,7 +112,8 @@ def _draw_table(sheet: Sheet, name: str) -> Area:
     header = HEADER_RIGHT if name == "filings" else Style("input", total=True, align="right")
     sheet.labels(HEADER_ROW, 1, [*(rows[0] if rows else ()), *[None] * width][:width], header)
     sheet.draft.style(sheet.worksheet.cell(HEADER_ROW, 1), Style(header.role, total=header.total))
-    sheet.draft.name(f"{name}_overflow", sheet.area(table.bottom + 1, 1, 1, width))
+    sheet.draft.name(f"{name}_below", sheet.area(table.bottom + 1, 1, 1, width))
+    sheet.draft.name(f"{name}_beside", sheet.area(table.top, table.right + 1))
     sheet.put(table.bottom + 2, 1, "For more room: xlmodel value OLD.xlsx -o NEW.xlsx", NOTE)
     sheet.widths(14, *[16] * (width - 1))
     sheet.freeze(HEADER_ROW + 1, 2)
