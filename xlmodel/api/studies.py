@@ -40,12 +40,13 @@ class Study:
     def write(self, path: FilePath, overwrite: bool, blocks: Mapping[str, Rows]) -> None:
         """Into the case's own workbook in place, keeping the user's work. Any other path gets a new workbook."""
         from xlmodel.api.books import patching
-        from xlmodel.workbook.evidence.filling import report_of, store
+        from xlmodel.workbook.evidence.filling import report_of
+        from xlmodel.workbook.valuation.refit import write_report
 
         if self._is_home(path):
             # It is read afresh: if it was saved meanwhile, the changes stay and the tables are flagged as stale.
             with patching(path) as (book, _):
-                store(book, report_of(book), blocks)
+                write_report(book, report_of(book), blocks)
         else:
             Result(self.report, self.book, evidence=blocks).to_excel(path, overwrite=overwrite)
 
@@ -69,4 +70,4 @@ def progress_bar(shown: bool, job: str, unit: str) -> Progress:
     """On standard error."""
     from tqdm import tqdm
 
-    return partial(tqdm, desc=job, unit=unit, file=sys.stderr, mininterval=0.5, leave=False) if shown else iter
+    return partial(tqdm, desc=job, unit=unit, file=sys.stderr, mininterval=0.5) if shown else iter

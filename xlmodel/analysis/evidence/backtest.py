@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from xlmodel.analysis.evidence.forecasts import METHODS, Forecasts, forecasts_at
+from xlmodel.analysis.evidence.futures import LEVEL
 from xlmodel.analysis.evidence.origins import HORIZONS, choose_origins, known_at, period_length
-from xlmodel.analysis.evidence.outcomes import held, outcomes
+from xlmodel.analysis.evidence.outcomes import END, held, outcomes
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.history import History
@@ -18,6 +19,7 @@ from xlmodel.inputs.setting import Settings
 
 LONG_YEARS = (5, 10)
 _CONVINCING_MONTHS = 60
+_POOR_COVERAGE = 0.6
 _HINDSIGHT = {"market_size": "market size (taken back at its growth)", "churn": "assumed churn"}
 # Given the steps of a long job, it yields them and shows how far the job has come.
 Progress = Callable[[Sequence[int]], Iterable[int]]
@@ -91,6 +93,9 @@ class Backtest:
             found.append(f"No fit was possible from {len(self.failed)} more ({labels}). {problem.message}")
         if len(self.origins) * self.step < _CONVINCING_MONTHS:
             found.append("So few forecasts share most of their luck: small gaps between methods mean little.")
+        if self.coverage[END] < _POOR_COVERAGE:
+            share = f"{self.coverage[END]:.0%}"
+            found.append(f"The {LEVEL:.0%} range held only {share} of customer counts here, so read it as too narrow.")
         typed = [name for key, name in _HINDSIGHT.items() if self.settings[key] is not None]
         if typed:
             found.append(f"Your {listing(typed)} stood in every forecast, and may hold hindsight.")

@@ -10,6 +10,8 @@ REACH, RETENTION_SPREAD, RETENTION_SHAPE = 0.35, 0.3, 0.15
 
 # In judging how steady a firm is now, an error counts half after MEMORY months, and the usual as USUAL_WEIGHT months.
 MEMORY, USUAL_WEIGHT = 24, 6
+# The share of the fit's noise and drift that recurs. With all of it, 80% ranges hold about 85% of outcomes.
+SHOCKS = 0.9
 # The drift of churn that the filings do not show, as a multiple of the drift that the fit found in adds.
 UNSEEN_CHURN_DRIFT = 2.0
 

@@ -70,7 +70,7 @@ def _customer_logs(fit: CustomerFit, response: Response, random: np.random.Gener
     for row, calm in enumerate(_recent_over_usual_errors(fit)):
         for_noise, for_drift, for_trend = random.spawn(3)
         wander = _wander(for_drift, months, beliefs.DRIFT_HALF_LIFE)
-        shocks[row] = calm * (noise[row] * _quarterly(for_noise, months) + drift[row] * wander)
+        shocks[row] = doubts.SHOCKS * calm * (noise[row] * _quarterly(for_noise, months) + drift[row] * wander)
         trends[row] = np.clip(doubts.TREND_PER_DRIFT * drift[row], *doubts.TREND) * _trend(for_trend, months)
     return response.to(random.standard_normal((response.directions, DRAWS // 2)), shocks) + trends
 

@@ -109,4 +109,7 @@ def _covariance(fit: CustomerFit) -> Floats:
     places = [LOG_REACH, retention + SPREAD, retention + LOG_SHAPE]
     doubt[-structure.size :][places] = doubts.REACH, doubts.RETENTION_SPREAD, doubts.RETENTION_SHAPE
     easing = np.maximum(doubt / np.sqrt(objective.variance), 1)[objective.rows]
-    return uncertainty(objective, replace(fit.minimum, jacobian=fit.minimum.jacobian / easing[:, None])).covariance
+    # A parameter on its bound counts as known. But where all the market is reached, the market itself may be larger.
+    inside = fit.minimum.point - _STEP * structure.mask(LOG_REACH)
+    eased = replace(fit.minimum, point=inside, jacobian=fit.minimum.jacobian / easing[:, None])
+    return uncertainty(objective, eased).covariance

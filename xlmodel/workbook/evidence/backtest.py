@@ -19,7 +19,7 @@ from xlmodel.workbook.style import AMBER, GREY, HEADER, HEADER_RIGHT, NAVY, NOTE
 from xlmodel.workbook.valuation.checks import close
 
 _WIDTH = 1 + HORIZONS + len(LONG_YEARS)
-_NOTES = 4
+_NOTES = 5
 _CHARTED: dict[str, tuple[str, str, Literal["line", "dashed"]]] = {
     "default": ("Default", NAVY, "line"),
     "paper": ("Paper", TEAL, "line"),
@@ -76,6 +76,7 @@ def draw(draft: Draft) -> None:
     sheet.put(track.bottom + 2, 1, "The fit and ARPU growth that were tested", NOTE)
     sheet.block("backtest_stamp", sheet.area(track.bottom + 2, 2, 1, 2), [Style("fitted"), Style("fitted", "rate")])
     keep_through_refits(sheet, "backtest_")
+    sheet.worksheet.page_setup.orientation = "portrait"
     sheet.freeze(FIRST_ROW, 1)
     sheet.print_only(sheet.area(1, 1, row - 1, _WIDTH + 1))
 
@@ -92,7 +93,7 @@ def _draw_summary(sheet: Sheet, top: int) -> int:
     ]
     sheet.labels(top, 1, [f"Over 1 to {HORIZONS} periods ahead", *groups], Style("heading"))
     sheet.put(top + 1, 1, "Method", HEADER)
-    sheet.labels(top + 1, 2, [*MEASURES.values()] * 2 + [f"{years} years ahead" for years in LONG_YEARS], HEADER_RIGHT)
+    sheet.labels(top + 1, 2, [*MEASURES.values()] * 2 + [f"In {years} years" for years in LONG_YEARS], HEADER_RIGHT)
     sheet.height(top + 1, 27)
     table = _draw_methods(sheet, "backtest_summary", top + 2, ["percent"] * 4 + ["change"] * 4 + ["percent"])
     misses = table.part(width=len(MEASURES))
@@ -128,7 +129,7 @@ def _draw_charts(sheet: Sheet, top: int, track: Area) -> None:
         return sheet.area(top + 16 * (position // 2), left, 15, width)
 
     year = track.column(1)
-    for position, title in enumerate(("Ending customers", "Revenue")):
+    for position, title in enumerate(MEASURES[key] for key in ("end", "revenue")):
         reported, default, low, high, paper = (track.column(2 + 5 * position + offset) for offset in range(5))
         series = [
             Series("Default", default, NAVY, year),
@@ -138,14 +139,17 @@ def _draw_charts(sheet: Sheet, top: int, track: Area) -> None:
             Series("Reported", reported, AMBER, year, "points"),
         ]
         xy_chart(sheet, box(position), f"{title}: as forecast earlier, and as reported", series)
-    for position, (measure, label) in enumerate(MEASURES.items(), 2):
+    # Many firms disclose no flows, so those charts come last.
+    for position, measure in enumerate(("end", "revenue", "add", "loss"), 2):
         table = sheet.draft.areas[f"backtest_mape_{measure}"].part(width=HORIZONS)
         ahead = sheet.area(table.top - 1, table.left, 1, HORIZONS)
         series = [
             Series(name, table.row(list(METHODS).index(method)), colour, ahead, look)
             for method, (name, colour, look) in _CHARTED.items()
         ]
-        chart = xy_chart(sheet, box(position), f"{label}: average miss", series, "0%", x_title="Periods ahead")
+        chart = xy_chart(
+            sheet, box(position), f"{MEASURES[measure]}: average miss", series, "0%", x_title="Periods ahead"
+        )
         chart.x_axis.scaling.min, chart.x_axis.scaling.max, chart.x_axis.majorUnit = 1, HORIZONS, 1
 
 

@@ -45,6 +45,7 @@ def blocks(fit: CustomerFit, ranges: Ranges) -> dict[str, Rows]:
         opening = np.full(len(ahead), ahead[0, 0] if np.isnan(past[-1]) else past[-1])
         ahead = np.column_stack([np.full((len(ahead), PAST_QUARTERS - 1), np.nan), opening, ahead])
         bands = np.nan_to_num(np.diff(ahead[1:], axis=0, prepend=0))
+        bands[0, :PAST_QUARTERS] = np.nan_to_num(past, nan=opening[0])
         figures = np.vstack([np.append(past, np.full(FAN_QUARTERS, np.nan)), ahead, bands]).T.tolist()
         tables[f"fan_{name}"] = [[label, *row] for label, row in zip(labels, figures, strict=True)]
     return tables

@@ -1,11 +1,12 @@
-"""Fill a workbook's Backtest sheet, or its table of bootstraps, from its own inputs."""
+"""Fill a workbook's Backtest sheet, or its table of bootstraps, from its own inputs.
 
-from collections.abc import Mapping
+The workbook is refitted too, so that the tables are of the fit that it shows.
+"""
+
 
 from xlmodel.analysis.evidence.backtest import Backtest, Progress, run_backtest
 from xlmodel.analysis.evidence.bootstrap import Bootstrap, run_bootstrap
 from xlmodel.analysis.report import Report, appraise
-from xlmodel.inputs.grid import Rows
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.evidence import backtest, bootstrap
 from xlmodel.workbook.valuation.layout import read_case
@@ -15,22 +16,16 @@ from xlmodel.workbook.valuation.refit import months_of, write_report
 def fill_backtest(book: Book, progress: Progress = iter) -> Backtest:
     report = report_of(book)
     result = run_backtest(report.valuation.fit.history, report.valuation.settings, progress=progress)
-    store(book, report, backtest.blocks(result))
+    write_report(book, report, backtest.blocks(result))
     return result
 
 
 def fill_bootstrap(book: Book, progress: Progress = iter) -> Bootstrap:
     report = report_of(book)
     result = run_bootstrap(report.valuation, progress)
-    store(book, report, bootstrap.blocks(result))
+    write_report(book, report, bootstrap.blocks(result))
     return result
 
 
 def report_of(book: Book) -> Report:
     return appraise(read_case(book), months_of(book))
-
-
-def store(book: Book, report: Report, blocks: Mapping[str, Rows]) -> None:
-    """The workbook is refitted too, so that the tables are of the fit that it shows."""
-    write_report(book, report)
-    book.write(blocks)

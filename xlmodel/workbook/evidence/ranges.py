@@ -1,5 +1,6 @@
 """The Ranges sheet: the spread of value, customers and revenue, and value at other views of the market and churn."""
 
+import math
 from dataclasses import astuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from xlmodel.workbook.style import HEADER, HEADER_RIGHT, NOTE, Style
 from xlmodel.workbook.valuation.checks import flag_if_stale
 
 _WIDTH, _HALF = 11, 5
-_BARS = 20
+_BARS = 24
 # Each profile's heading, the unit of its level, its rows, and what an analyst should know about it.
 _PROFILES = {
     "never_acquired": (
@@ -67,21 +68,22 @@ def draw(draft: Draft) -> None:
         "What customers and ARPU may do, and the value that follows. Cost ratios, WACC and net debt are taken as given."
     )
     sheet = draft.sheet("Ranges", about, "output")
-    sheet.widths(38, *[14] * (_WIDTH - 1))
+    sheet.widths(36, *[15] * (_WIDTH - 1))
     flag_if_stale(sheet)
     _draw_value(sheet, FIRST_ROW + 1)
-    charts = FIRST_ROW + 16
+    charts = FIRST_ROW + 19
     row = bootstrap.draw(sheet, _draw_profiles(sheet, charts + 18), _WIDTH)
     sheet.print_only(sheet.area(1, 1, row - 1, _WIDTH), one_page=True)
+    sheet.worksheet.page_setup.orientation = "portrait"
     sheet.freeze(FIRST_ROW, 1)
 
     columns = Column("Value per share, to the nearest bar"), Column("Share of draws", "percent")
     bars = sheet.table("value_histogram", row, 1, columns, _BARS)
-    box = sheet.area(FIRST_ROW + 1, _HALF + 3, 14, _WIDTH - _HALF - 2)
+    box = sheet.area(FIRST_ROW + 4, _HALF + 1, 14, _WIDTH - _HALF)
     bar_chart(sheet, box, "Value per share: share of draws", bars.column(0), [Series("Draws", bars.column(1))], "0%")
     sheet.put(bars.bottom + 2, 1, "Code for the inputs of this fit", NOTE)
     sheet.block("fit_fingerprint", sheet.area(bars.bottom + 2, 2), [Style("fitted")])
-    boxes = sheet.area(charts, 1, 17, _HALF - 1), sheet.area(charts, _HALF + 1, 17, _WIDTH - _HALF)
+    boxes = sheet.area(charts, 1, 17, _HALF), sheet.area(charts, _HALF + 1, 17, _WIDTH - _HALF)
     fan.draw(sheet, bars.bottom + 4, boxes)
 
 
@@ -134,14 +136,13 @@ def _draw_profiles(sheet: Sheet, row: int) -> int:
 
 
 def _histogram(per_share: Floats) -> Rows:
-    """The first and the last bar take in the farthest 1% of draws."""
+    """Bars are centred on round numbers. The first and the last take in the farthest 1% of draws."""
     if not len(per_share):
         return []
     low, high = np.percentile(per_share, [1, 99])
-    counts, edges = np.histogram(np.clip(per_share, low, high), _BARS)
-    decimals = int(np.clip(-np.floor(np.log10(edges[1] - edges[0])), 0, 8))
-    middles = (edges[1:] + edges[:-1]) / 2
-    return [
-        [f"{middle:,.{decimals}f}", count / len(per_share)]
-        for middle, count in zip(middles, counts.tolist(), strict=True)
-    ]
+    least = max((high - low) / (_BARS - 2), 1e-6)
+    power = math.floor(math.log10(least))
+    width = next(size for size in np.array([1, 2, 3, 4, 5, 10]) * 10.0**power if size >= least)
+    bars = np.rint(np.clip(per_share, low, high) / width).astype(int)
+    shares = np.bincount(bars - bars.min()) / len(bars)
+    return [[f"{bar * width:,.{max(-power, 0)}f}", share] for bar, share in enumerate(shares.tolist(), bars.min())]
