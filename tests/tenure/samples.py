@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from xlmodel.api.tenure_books import MODEL_1
+from xlmodel.inputs.record_cells import Cells
 from xlmodel.inputs.settings import from_keywords
 from xlmodel.inputs.tenure_options import read_options
 from xlmodel.tenure.simulate import simulate
@@ -73,3 +74,42 @@ def dated(frame, seed=0):
     return pd.DataFrame(
         {"customer_id": names, **dict(zip(("first_seen", "start_date", "end_date"), dates, strict=True))}
     )
+
+
+EFFECTS = {
+    "as_of": AS_OF,
+    "promotion_months": 2,
+    "acquisition_campaigns": "2024-02 to 2024-03",
+    "acquisition_covariates": "channel",
+    "retention_campaigns": "rise: 2024-07",
+    "retention_covariates": "price",
+}
+TRUE_EFFECTS = {
+    "acquisition_campaign": 0.7,
+    "acquisition_channel_shop": 0.5,
+    "retention_promotion": -0.6,
+    "retention_campaign_rise": 0.9,
+    "retention_price": 0.05,
+}
+
+
+def with_effects(size, seed=0):
+    """Records lived month by month, with Weibull hazards and no correlation, sharing no code with the package."""
+    random, effect = np.random.default_rng(seed), TRUE_EFFECTS
+    observed, shop, price = random.integers(4, 25, size), random.random(size) < 0.3, random.choice([10, 15, 30], size)
+    willing, wait, active = random.random(size) < 0.6, np.zeros(size, int), np.zeros(size, int)
+    started, ended = np.zeros((2, size), bool)
+
+    def acts(month, gamma, alpha, log_multiple):
+        hazard = gamma * (month**alpha - np.maximum(month - 1, 0) ** alpha) * np.exp(log_multiple)
+        return random.random(size) > np.exp(-hazard)
+
+    for back in range(23, -1, -1):
+        waiting, staying = ~started & (observed > back), started & ~ended
+        wait, active = wait + waiting, active + staying
+        losing = effect["retention_promotion"] * (active <= 2) + effect["retention_campaign_rise"] * (back == 5)
+        ended |= staying & acts(active, 0.12, 0.9, losing + effect["retention_price"] * (price - price.mean()))
+        winning = effect["acquisition_campaign"] * (back in (9, 10)) + effect["acquisition_channel_shop"] * shop
+        started |= waiting & willing & acts(wait, 0.15, 0.9, winning)
+    frame = frame_of(Cells(wait, started, active, ended, observed, wait, wait))
+    return frame.assign(channel=np.where(shop, "shop", "web"), price=price)

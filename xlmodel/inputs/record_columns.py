@@ -14,6 +14,8 @@ DATES = ("first_seen", "start_date", "end_date")
 DURATIONS = ("months_to_start", "started", "months_active", "ended", "months_observed")
 ID, COUNT = "customer_id", "count"
 HEADER_WITHIN = 50
+# Named as a column's heading, this stops any from being taken for it.
+NO_COLUMN = "none"
 
 _WHEN = r"(?:_(?:date|at|on|month))?(?:_utc)?"
 _SUBSCRIPTION = r"(?:date_(?:of_)?)?(?:(?:subscription|contract|membership|service)_)?"
@@ -46,7 +48,7 @@ def find_columns(head: Grid, options: Options) -> tuple[int, dict[str, int]]:
         needed = ["months_active", "ended", *(("months_to_start", "started") if "months_to_start" in matches else ())]
     else:
         needed = ["start_date", "end_date"]
-    needed += [name for name, key in COLUMN_SETTINGS.items() if options.settings[key] and name not in needed]
+    needed += [name for name, heading in _named(options).items() if heading != NO_COLUMN and name not in needed]
     problems = [_missing(name, headings, place, options) for name in (*needed, *options.columns) if name not in matches]
     problems += [
         Problem(
@@ -67,8 +69,12 @@ def find_columns(head: Grid, options: Options) -> tuple[int, dict[str, int]]:
     return header, {name: columns[0] for name, columns in matches.items()}
 
 
+def _named(options: Options) -> dict[str, str]:
+    return {name: column_key(options.settings[key]) for name, key in COLUMN_SETTINGS.items() if options.settings[key]}
+
+
 def _matches(keys: Sequence[str], options: Options) -> dict[str, list[int]]:
-    named = {name: column_key(options.settings[key]) for name, key in COLUMN_SETTINGS.items() if options.settings[key]}
+    named = _named(options)
     by_duration = "months_active" in keys and "start_date" not in named
     if by_duration and {"start_date", "end_date"} <= set(keys) and "ended" not in keys:
         by_duration = False

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from xlmodel.inputs.arrays import Flags, Ints
 from xlmodel.inputs.months import month_end, month_of
-from xlmodel.inputs.problems import Problem
+from xlmodel.inputs.problems import Problem, refusal
 from xlmodel.inputs.record_cells import UNKNOWN
 from xlmodel.inputs.record_values import BLANK, LONGEST_MONTHS, PerRow, Reader
 from xlmodel.inputs.setting import Settings
@@ -134,14 +134,17 @@ def _check_order(reader: Reader, seen: PerRow, start: PerRow, end: PerRow) -> No
 
 
 def _check_present(reader: Reader, filled: Flags, seen: PerRow, start: PerRow, end: PerRow) -> None:
+    undated = (seen == BLANK) & (start == BLANK) & (end == BLANK)
     remedy = "Fill it in, or clear end_date."
     reader.fault((end != BLANK) & (start == BLANK), "start_date", "There is an end_date but no start_date.", remedy)
     if "first_seen" in reader.table.columns:
         remedy = "Fill it in. For one who signed up at first sight, it is the start_date."
-        reader.fault(filled & (seen == BLANK), "first_seen", "first_seen is blank.", remedy)
+        reader.fault((seen == BLANK) & ~undated, "first_seen", "first_seen is blank.", remedy)
+        remedy = "Fill in first_seen, or remove the row if it is a note or a total."
+        reader.fault(filled & undated, "first_seen", "This row has no dates.", remedy)
     else:
         reader.fault(
-            filled & (start == BLANK) & (end == BLANK),
+            filled & undated,
             "start_date",
             "start_date is blank, and no column says when this prospect was first seen.",
             "Set first_seen_column to that column's heading, or remove the prospects to model leaving alone.",
@@ -157,6 +160,12 @@ def _repeats(reader: Reader, use: NDArray[np.int8], order: PerRow) -> tuple[Ints
     repeated = ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)]
     if not len(repeated):
         return np.zeros(0, np.int64), np.zeros(0, bool)
+    if ((ordered[LONGEST_MONTHS:] == ordered[:-LONGEST_MONTHS]) & (ordered[LONGEST_MONTHS:] != 0)).any():
+        raise refusal(
+            "id_column",
+            f"More than {LONGEST_MONTHS:,} rows name the same customer, so that column does not tell customers apart.",
+            "Set id_column to the heading of one that does, or to none.",
+        )
     rows = np.flatnonzero(repeated.take(np.searchsorted(repeated, hashes), mode="clip") == hashes)
     rows = rows[np.lexsort((order[rows], hashes[rows]))]
     return rows, np.diff(hashes[rows], prepend=np.uint64(0)) != 0

@@ -34,6 +34,32 @@ MOST_BYTES = 4_000_000_000
 MOST_DISTINCT = 500_000
 STREAM_ABOVE_BYTES = 2_000_000
 CHUNK_CELLS = 2_000_000
+# What stands for the identity of a prospect who has none yet. Such rows are not one repeat subscriber.
+_NOBODY = np.array(
+    [
+        spell(word)
+        for word in (
+            "",
+            " ",
+            "-",
+            "--",
+            "—",
+            "?",
+            "0",
+            "-1",
+            "\\n",
+            "n/a",
+            "#n/a",
+            "na",
+            "NaN",
+            "null",
+            "none",
+            "unknown",
+        )
+        for spell in (str, str.lower, str.upper, str.title)
+    ],
+    dtype=object,
+)
 _TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d[^\0]*")
 
 
@@ -153,7 +179,8 @@ def _coded(head: Grid, header: int, positions: dict[str, int], chunks: Iterable[
         if ID in positions:
             text = _texts(chunk[positions[ID]])
             ids.append(text.astype(np.dtypes.StringDType()))
-            hashes.append(np.where(ids[-1] == "", np.uint64(0), pd.util.hash_array(text, categorize=False)))
+            hashed, nobody = (pd.util.hash_array(names, categorize=False) for names in (text, _NOBODY))
+            hashes.append(np.where(np.isin(hashed, nobody), np.uint64(0), hashed))
     columns = {name: Column(positions[name], list(known[name]), np.concatenate(codes.pop(name))) for name in known}
     return RecordTable(head, header, columns, ids, np.concatenate(hashes))
 

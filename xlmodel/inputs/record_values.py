@@ -1,6 +1,7 @@
 """The values in the columns of customer records, with the faults among them gathered by kind."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
@@ -103,23 +104,27 @@ class Reader:
         """A covariate: each row's level, the levels in order, and whether numbers had to be put into bands."""
         column = self.table.columns[name]
         records = np.bincount(column.codes, weights, len(column.values))
-        if all(is_blank(value) or is_number(value) for value in column.values):
+        figures, given = (records @ [test(value) for value in column.values] for test in (is_number, _is_given))
+        # A few stray words among numbers are mistakes, and do not make the numbers into labels.
+        if figures > 0.9 * given:
             decimal = self._decimal(name)
             numbers = self._distinct(name, lambda cell: parse_number(cell, decimal), np.nan, np.float64)
-            self.fault(np.isnan(numbers)[column.codes] & (weights > 0), name, f"{name} is blank.", "Fill it in.")
+            blank = ~np.array([_is_given(value) for value in column.values])
+            self.fault(blank[column.codes] & (weights > 0), name, f"{name} is blank.", "Fill it in.")
             level, means, banded = _bands(numbers, np.where(np.isnan(numbers), 0, records))
             return level[column.codes], means, banded
 
         self._distinct(name, check_calculated, BLANK, np.int32)
         texts = [" ".join(value.split()) if isinstance(value, str) else text_of(value) for value in column.values]
         texts = [text or "(blank)" for text in texts]
-        # The commonest spelling stands for all that differ only in case.
-        spelling = {texts[code].casefold(): texts[code] for code in np.argsort(records, kind="stable") if records[code]}
+        keys = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in texts]
+        # The commonest spelling stands for all that have its key.
+        spelling = {keys[code]: texts[code] for code in np.argsort(records, kind="stable") if records[code]}
         if len(spelling) > MOST_LEVELS:
             message = f"{name} has {len(spelling):,} different values, and the limit is {MOST_LEVELS}."
             self.problems.append(Problem(self.table.place(-1, name), message, "Group the rarer ones together."))
         order = {key: level for level, key in enumerate(sorted(spelling))}
-        level = np.array([order.get(text.casefold(), 0) for text in texts], np.int32)
+        level = np.array([order.get(key, 0) for key in keys], np.int32)
         return level[column.codes], [spelling[key] for key in order], False
 
     def _decimal(self, name: str) -> str:
@@ -148,6 +153,10 @@ class Reader:
         more = np.isin(column.codes, faulty[_FAULTS_SHOWN:]) if len(faulty) > _FAULTS_SHOWN else np.zeros(0, bool)
         self.fault(more, name, f"{name} cannot be read here either.", "Correct it in the same way.")
         return values
+
+
+def _is_given(cell: Cell) -> bool:
+    return not is_blank(cell)
 
 
 def _month_start(cell: Cell, fault: Unreadable) -> date:

@@ -19,6 +19,7 @@ from xlmodel.inputs.tenure_options import Options
 
 MOST_COLUMNS = 6
 MOST_PROFILES = 500
+MANY_REPEATS = 0.2
 # Past this many cells, how long the records ran on after each customer left is inferred instead of kept.
 KEEP_WINDOWS_UP_TO = 20_000
 
@@ -100,6 +101,11 @@ def read_records(source: Source, options: Options) -> Records:
     sample = Sample(cells, profiles, as_of - 1 if histories.part_month else as_of)
     positions = tuple(column.position for column in table.columns.values())
     tally = {**_row_tally(histories), **tally}
+    if (repeats := np.isin(histories.use, (Use.LATER_SPELL, Use.MERGED)).sum() / filled.sum()) > MANY_REPEATS:
+        warnings += (
+            f"{repeats:.0%} of the rows repeat a customer, and only each customer's first spell is fitted. "
+            "If they are different customers, set id_column to the right heading, or to none.",
+        )
     return Records(sample, rows, tally, warnings, table.head.source, table.header, positions)
 
 

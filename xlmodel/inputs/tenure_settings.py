@@ -103,7 +103,8 @@ RECORDS = Section(
         _text(
             "id_column",
             "Column: customer",
-            "The heading of what identifies a customer, if that is not customer_id. It finds repeat subscribers.",
+            "The heading of what identifies a customer, if that is not customer_id. It finds repeat subscribers; "
+            "none takes every row as a different customer.",
         ),
     ),
 )

@@ -15,6 +15,8 @@ from xlmodel.tenure.month_grid import DEEP_SPANS, month_grid
 
 # Keeps "given a sign-up in this month" defined in months that the model rules out.
 NEGLIGIBLE = 1e-280
+# Likewise "given a wait this long". It is far larger, so that an impossible wait is never a sure sign-up.
+FEWEST_UNWILLING = 1e-200
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,7 @@ def chances_of(model: Model, months: int, *, campaigns: bool = True) -> Chances:
         willing = shares * np.exp(parameters[:, LOG_Z, None, None])
         signing = willing * np.maximum(acquisition.mass[0], NEGLIGIBLE)
         linked = signing * omega_of(model)[:, None, None] * acquisition.mixing[0]
-        unwilling = max(1 - willing.sum(), NEGLIGIBLE)
+        unwilling = max(1 - willing.sum(), FEWEST_UNWILLING)
         waiting = unwilling + (willing * acquisition.survival[0]).sum(axis=0)
         stalls = _tail_powers(model.form.acquisition, parameters[:, layout.acquisition], design.values[0]) == 0
         never = unwilling + (willing[..., 0] * stalls * acquisition.survival[0, ..., -1]).sum(axis=0)

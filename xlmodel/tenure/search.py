@@ -14,8 +14,8 @@ from xlmodel.tenure.likelihood import Evidence, evidence_of, log_likelihood
 from xlmodel.tenure.model import LINK, LOG_Z, WEIGHT, Design, Form, Model, layout_of, omega_of, omega_range
 from xlmodel.tenure.month_grid import month_grid
 
-# Every start is climbed a little way, and the best few to the top.
-SCOUTING_STEPS, FINALISTS, FINAL_STEPS = 20, 3, 300
+# Every start is climbed a little way, and the best quarter to the top.
+SCOUTING_STEPS, STARTS_PER_FINALIST, FINAL_STEPS = 20, 4, 300
 # Random ways to split a class in two. Many cells or covariate paths make each climb dear, and get fewer.
 MOST_SPLITS, FEWEST_SPLITS, SPLIT_BUDGET = 12, 2, 80_000
 LONGEST_MONTHLY_GRID = 2400
@@ -93,7 +93,8 @@ def _best(floors: Sequence[Model], others: Sequence[Model], evidence: Evidence) 
     """The highest summit from all these starts, which is at least as high as each of the `floors`."""
     scouts = [maximise(start, evidence, SCOUTING_STEPS) for start in (*floors, *others)]
     scouts.sort(key=lambda scout: -scout.log_likelihood)
-    finals = [scout if scout.converged else maximise(scout.model, evidence) for scout in scouts[:FINALISTS]]
+    finalists = scouts[: max(len(scouts) // STARTS_PER_FINALIST, 1)]
+    finals = [scout if scout.converged else maximise(scout.model, evidence) for scout in finalists]
     candidates = [_within_range(final, evidence) for final in finals] + [evaluated(model, evidence) for model in floors]
     best = max(candidates, key=lambda fitted: fitted.log_likelihood)
     parameters = best.model.parameters[np.argsort(-best.model.parameters[:, WEIGHT], kind="stable")]

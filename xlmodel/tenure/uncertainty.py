@@ -57,9 +57,8 @@ def _at_limit(model: Model) -> Flags:
 def _slopes(result: Callable[[Model], Floats], model: Model) -> Floats:
     """[parameter, result], by differences that are central unless a limit is in the way."""
     free, layout, slopes = model.free, model.layout, []
+    low, high = np.minimum(layout.low[layout.free], free), np.maximum(layout.high[layout.free], free)
     for step in STEP * np.eye(len(free)):
-        above, below = (
-            np.clip(free + move, layout.low[layout.free], layout.high[layout.free]) for move in (step, -step)
-        )
+        above, below = np.minimum(free + step, high), np.maximum(free - step, low)
         slopes.append((result(model.with_free(above)) - result(model.with_free(below))) / (above - below).sum())
     return np.array(slopes)

@@ -53,7 +53,9 @@ def draw(draft: Draft) -> None:
     brought = table.formulas("brought", Column("Brought by each prospect", "factor", 12), "{weight}*N({chance})*{dev}")
     draft.name("brought", brought)
 
-    for row, label in enumerate(("Months in a year", "Discount a month, continuous", "A new customer, on average"), FIRST_ROW):
+    for row, label in enumerate(
+        ("Months in a year", "Discount a month, continuous", "A new customer, on average"), FIRST_ROW
+    ):
         sheet.put(row, 1, label)
     year = sheet.put(FIRST_ROW, 4, 12, Style(unit="whole"))
     monthly = sheet.formula(FIRST_ROW + 1, 4, f"LN(1+discount_rate_used)/{year.local}", Style("formula", "rate"))
