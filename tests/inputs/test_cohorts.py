@@ -108,6 +108,12 @@ def test_a_month_that_the_records_only_begin_is_left_out():
     np.testing.assert_array_equal(table.survivors, [[400, 300], [500, np.nan]])
 
 
+def test_prospects_among_the_records_are_left_out():
+    history = read(cohorts=IN_COUNTS["records"] + "\n,,70")
+    np.testing.assert_array_equal(history.cohorts.survivors, COUNTS)
+    assert "no start date, left out: 1" in history.warnings[-1]
+
+
 def test_cutting_hides_later_cells():
     np.testing.assert_array_equal(
         read(cohorts=BY_AGE).until(JANUARY + 1).cohorts.survivors, [[400, 300], [500, np.nan]]
@@ -135,6 +141,7 @@ def test_a_blank_block_means_none():
         ("start_date,end_date\n2023-03-01,2023-01-01", "cohorts!B2: end_date is before"),
         ("start_date,end_date\n01/02/2023,03/04/2023", "either number"),
         ("start_date,end_date\n2023-03-01,", "more than one period"),
+        ("id,start_date\n1,2023-03-01", "Head one column"),
         ("a,b\nc,d", "No cohort table"),
     ],
 )

@@ -1,5 +1,6 @@
 """Subscriber records with start and end dates, counted into monthly cohorts."""
 
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -13,15 +14,19 @@ from xlmodel.inputs.problems import Findings, InputError, listing
 from xlmodel.inputs.record_columns import COUNT, HEADER_WITHIN, find_columns
 from xlmodel.inputs.record_histories import Use, from_dates
 from xlmodel.inputs.record_table import read_table
-from xlmodel.inputs.record_values import Reader
+from xlmodel.inputs.record_values import BLANK, Reader
 from xlmodel.inputs.tenure_options import column_key, read_options
 
 
 def holds_records(grid: Grid) -> bool:
     try:
         return "start_date" in find_columns(grid, read_options([]))[1]
-    except InputError:
-        return any(column_key(text_of(cell)) == "start_date" for row in grid.rows[:HEADER_WITHIN] for cell in row)
+    except InputError as error:
+        if any(column_key(text_of(cell)) == "start_date" for row in grid.rows[:HEADER_WITHIN] for cell in row):
+            # The settings that name columns belong to the tenure model.
+            remedy = "Head one column start_date and one end_date."
+            raise InputError(replace(problem, remedy=remedy) for problem in error.problems) from None
+        return False
 
 
 def count_records(grid: Grid, as_of: date | None, last_filing: int, findings: Findings) -> CohortTable:
@@ -39,7 +44,10 @@ def count_records(grid: Grid, as_of: date | None, last_filing: int, findings: Fi
     filled = reader.filled()
     counts = reader.wholes(COUNT, np.iinfo(np.int32).max) if COUNT in table.columns else np.ones(len(filled))
     reader.fault(filled & (counts < 0), COUNT, "count is blank.", "Give how many customers the row stands for.")
-    spells = from_dates(reader, filled, {"as_of": as_of, "later_dates": "ignore"})
+    started = Reader(table).days("start_date") != BLANK
+    if unstarted := int((filled & ~started).sum()):
+        findings.warnings.append(f"Rows of the subscriber records with no start date, left out: {unstarted:,}.")
+    spells = from_dates(reader, started, {"as_of": as_of, "later_dates": "ignore"})
 
     last = month_of(as_of) - spells.part_month
     joined = month_of(as_of) - spells.observed + spells.wait

@@ -101,6 +101,9 @@ def _header_row(view: View, is_label: Callable[[str], bool]) -> int | None:
     before_figures = False
     for top, row in enumerate(view.rows[:_HEADER_ROWS]):
         numbers = sum(map(is_number, row))
+        if 2 * numbers > len(row):
+            before_figures = False
+            continue
         texts = {text_of(cell) for cell in row if isinstance(cell, str) and not is_number(cell)}
         labels = sum(_names_figures(text, is_label) for text in texts) if numbers <= len(texts) else 0
         has_period = bool(labels) and any(is_period_heading(words_of(text)) for text in texts)

@@ -5,6 +5,7 @@ UNPACKED_BYTES = 250_000_000
 SETTINGS_BYTES = 1_000_000
 COLUMNS = 2_000
 # Filings and drivers are short tables. Records have a row for each customer.
+TABLE_TEXT_BYTES = 10_000_000
 TABLE_ROWS = 5_000
 TABLE_CELLS = 500_000
 RECORD_ROWS = 2_000_000

@@ -61,7 +61,9 @@ def parse_number(cell: Cell, decimal: str = ".") -> float | None:
 def is_number(cell: Cell) -> bool:
     """Whether the cell holds a figure, with either decimal mark."""
     if isinstance(cell, int | float):
-        return not isinstance(cell, bool) and not is_blank(cell)
+        return not isinstance(cell, bool) and not (isinstance(cell, float) and math.isnan(cell))
+    if cell is None or (isinstance(cell, str) and _PLAIN.fullmatch(cell)):
+        return cell is not None
     figure = _figure(cell)
     return figure is not None and bool(_marks(figure))
 
@@ -75,7 +77,10 @@ def decimal_mark(columns: Iterable[Sequence[Cell]], presumed: str | None = ".") 
     hints: set[str] = set()
     doubtful = None
     for column in columns:
-        figures = [figure for cell in dict.fromkeys(column) if isinstance(cell, str) and (figure := _figure(cell))]
+        texts = [cell for cell in dict.fromkeys(column) if isinstance(cell, str)]
+        if not any("." in text or "," in text for text in texts):
+            continue
+        figures = [figure for text in texts if (figure := _figure(text))]
         lengths = {len(figure["digits"]) for figure in figures if figure["digits"].isdigit()}
         for figure in figures:
             marks, digits = _marks(figure), figure["digits"]

@@ -30,7 +30,7 @@ def from_toml(path: str | PathLike[str]) -> list[Given]:
     file = Path(path)
     text = read_text(file, limits.SETTINGS_BYTES)
     try:
-        table = tomllib.loads("\n".join(text.splitlines()))
+        table = tomllib.loads("\n".join(text.replace("\u00a0", " ").splitlines()))
     except (ValueError, RecursionError) as error:
         raise refusal(
             file.name,

@@ -15,6 +15,7 @@ from xlmodel.inputs.grid import UNCALCULATED, Cell, CellError, Grid, Percent, Ro
 from xlmodel.inputs.labels import meaning_of
 from xlmodel.inputs.problems import InputError, listing, refusal
 
+SHORT_TABLES = ("filings", "drivers")
 _RESAVE = "Open it in Excel and save it as .xlsx, without a password."
 
 
@@ -40,7 +41,7 @@ def check_package(source: str | PathLike[str] | bytes, name: str = "The workbook
 
 def bounded(rows: Iterable[Sequence[Cell]], source: str, what: str) -> Rows:
     """The rows without their empty ends. Reading stops at the first row past a limit."""
-    long = what not in ("filings", "drivers")
+    long = what not in SHORT_TABLES
     most_rows = limits.RECORD_ROWS if long else limits.TABLE_ROWS
     most_cells = limits.RECORD_CELLS if long else limits.TABLE_CELLS
     kept: list[Sequence[Cell]] = []

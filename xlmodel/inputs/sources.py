@@ -13,8 +13,8 @@ from xlmodel.inputs import limits
 from xlmodel.inputs.cells import has_figures
 from xlmodel.inputs.frames import frame_rows
 from xlmodel.inputs.grid import Cell, Grid
-from xlmodel.inputs.problems import refusal
-from xlmodel.inputs.sheets import bounded, check_package, read_sheet
+from xlmodel.inputs.problems import InputError, refusal
+from xlmodel.inputs.sheets import SHORT_TABLES, bounded, check_package, read_sheet
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -38,6 +38,8 @@ def read_grid(source: "str | PathLike[str] | DataFrame | Grid", what: str) -> Gr
 def _file_grid(data: bytes, path: Path, what: str) -> Grid:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")) or path.suffix.lower() in (".xlsx", ".xlsm"):
         return read_sheet(data, path.name, what)
+    if what in SHORT_TABLES and len(data) > limits.TABLE_TEXT_BYTES:
+        raise _too_large(path, limits.TABLE_TEXT_BYTES)
     text = _decode(data, path.name)
     delimiter = delimiter_of(text)
     return Grid(path.name, bounded(_split(text, delimiter, path.name), path.name, what), semicolons=delimiter == ";")
@@ -53,8 +55,12 @@ def read_bytes(path: Path, most: int = limits.FILE_BYTES) -> bytes:
         reason = getattr(error, "strerror", None) or error
         raise refusal(str(path), f"The file cannot be read: {reason}.", "Name a file that you can open.") from None
     if data is None:
-        raise refusal(path.name, f"The file is over the limit of {most / 1e6:g} MB.", "Keep only what is needed.")
+        raise _too_large(path, most)
     return data
+
+
+def _too_large(path: Path, most: int) -> InputError:
+    return refusal(path.name, f"The file is over the limit of {most / 1e6:g} MB.", "Keep only what is needed.")
 
 
 def read_text(path: Path, most: int) -> str:
