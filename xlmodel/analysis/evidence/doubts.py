@@ -12,6 +12,8 @@ REACH, RETENTION_SPREAD, RETENTION_SHAPE = 0.35, 0.3, 0.15
 MEMORY, USUAL_WEIGHT = 24, 6
 # The share of the fit's noise and drift that recurs. With all of it, 80% ranges hold about 85% of outcomes.
 SHOCKS = 0.9
+# Noise much above this, once taken out of logs, would lift the average draw above the forecast.
+MOST_NOISE = 0.3
 # The drift of churn that the filings do not show, as a multiple of the drift that the fit found in adds.
 UNSEEN_CHURN_DRIFT = 2.0
 
@@ -24,3 +26,6 @@ GROWTH_HALF_LIFE, TREND_HALF_LIFE = 36, 240
 # The usual surprise in a year's growth of ARPU. As shares of the firm's own: a quarter's noise, and a year's steps.
 ARPU_SURPRISE = 0.03
 ARPU_NOISE, ARPU_STEPS = 0.3, 0.8
+
+# No draw strays further in logs. Where a forecast is next to zero, its response in proportion has no limit.
+FURTHEST = 2.0

@@ -50,7 +50,7 @@ def draw_futures(fit: CustomerFit, months: int, seed: int = doubts.SEED) -> Futu
         fit = fit_customers(fit.history, {**fit.settings, "estimator": "default"})
     for_customers, for_arpu = np.random.default_rng(seed).spawn(2)
     logs = *_customer_logs(fit, response_of(fit, months), for_customers), _arpu_logs(fit, months, for_arpu)
-    return Futures(*(np.exp(np.hstack([half, -half])) for half in logs))
+    return Futures(*(np.exp(np.hstack([half, -half]).clip(-doubts.FURTHEST, doubts.FURTHEST)) for half in logs))
 
 
 def bounds(draws: Floats, level: float) -> Floats:
@@ -62,7 +62,8 @@ def _customer_logs(fit: CustomerFit, response: Response, random: np.random.Gener
     """[adds or churn, month, draw]."""
     objective, months = fit.objective, response.months
     acquisition, retention = objective.structure.acquisition, objective.structure.retention
-    noise, drift = np.array(objective.noise), np.array([objective.drift_sd(acquisition), objective.drift_sd(retention)])
+    noise = np.minimum(objective.noise, doubts.MOST_NOISE)
+    drift = np.array([objective.drift_sd(acquisition), objective.drift_sd(retention)])
     if not retention.terms.drift:
         # Churn that the filings do not show still moves. The fit has put all of that down to adds.
         noise[1], drift[1] = 0, doubts.UNSEEN_CHURN_DRIFT * drift[0]

@@ -10,7 +10,7 @@ from xlmodel.customers.requirements import filings_show_churn
 from xlmodel.customers.sketch import sketch_history
 from xlmodel.inputs.arrays import Floats
 
-_FEWEST_TO_SMOOTH = 4
+_FEWEST_TO_SMOOTH = 2
 
 
 def seasonal_naive(fit: CustomerFit, periods: int, step: int) -> Floats:

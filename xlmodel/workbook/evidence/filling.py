@@ -3,7 +3,6 @@
 The workbook is refitted too, so that the tables are of the fit that it shows.
 """
 
-
 from xlmodel.analysis.evidence.backtest import Backtest, Progress, run_backtest
 from xlmodel.analysis.evidence.bootstrap import Bootstrap, run_bootstrap
 from xlmodel.analysis.report import Report, appraise
