@@ -146,6 +146,7 @@ def _report(company: Company, run: _Run) -> Holding:
     result = Result(appraise(case if book else replace(case, given=[*run.defaults, *case.given])), book)
     holding, path = holding_of(company.name, result.report.committee), run.output / f"{company.name}.xlsx"
     try:
+        check_output(path, run.overwrite)
         warnings = (*_other_value(result, holding), *result.to_excel(path, overwrite=run.overwrite).warnings)
     except InputError as error:
         return replace(holding, status=NOT_WRITTEN, problems=_sentences(error), warnings=Result(result.report).warnings)

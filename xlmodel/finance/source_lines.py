@@ -4,7 +4,7 @@ from xlmodel.finance import cash_lines as cash
 from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import revenue_lines as sales
 from xlmodel.finance import value_lines as value
-from xlmodel.finance.formula import Expr, given, largest, previous, ratio, sum_product, where
+from xlmodel.finance.formula import Expr, given, largest, previous, ratio, sum_product
 from xlmodel.finance.line import Line, Schedule
 from xlmodel.finance.setting_lines import ready
 
@@ -39,11 +39,8 @@ def _source(key: str, label: str, formula: Expr, total: bool = False, schedule: 
 existing = _source(
     "existing",
     "Existing customers",
-    where(
-        value.terminal_multiple > 0,
-        sum_product(_from_existing, cash.discount_factor),
-        sum_product(_from_existing, cash.horizon_factor),
-    ),
+    (value.terminal_multiple > 0) * sum_product(_from_existing, cash.discount_factor)
+    + (value.terminal_multiple <= 0) * sum_product(_from_existing, cash.horizon_factor),
 )
 future = _source("future", "Future customers, net of SAC", value.worth(_net_of_sac) - existing)
 overheads = _source("overheads", "Overheads", -value.worth(cash.fixed_costs))

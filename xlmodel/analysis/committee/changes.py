@@ -141,7 +141,9 @@ def _moves(old: Position, old_values: Values, new: Position, new_values: Values)
         level = _figures(run_lines(fitted, old.settings))
         # Halfway there may be no value, if the old WACC is below the new growth. The next step then takes it all.
         levels.append(level if np.isfinite(level).all() else levels[-1])
-    return np.diff([*levels, _figures(new_values)], axis=0)
+    moves = np.diff([*levels, _figures(new_values)], axis=0)
+    # A workbook rounds the forecast that it saves, which would show as a step of (0.00).
+    return np.where(np.abs(moves) < 1e-11 * np.abs(levels), 0, moves)
 
 
 def _forecast(values: Values, months: int) -> list[float]:

@@ -16,9 +16,9 @@ from xlmodel.finance.valuation import Valuation
 from xlmodel.inputs.arrays import Floats
 
 NONE_IN_RANGE = "None in a sensible range"
-_GRID_POINTS, _MOST_ROUNDS, _TOLERANCE = 21, 12, 1e-10
-# Offsets from the secant's guess, as shares of the bracket. One of them falls just past the root.
-_LADDER = np.outer([-1, 1], [1e-1, 1e-2, 1e-3, 1e-4, 1e-5]).ravel()
+_GRID_POINTS, _MOST_ROUNDS, _TOLERANCE = 17, 40, 1e-10
+# Offsets from a guess, as shares of the bracket. One of them falls just past the root.
+_LADDER = np.outer([-1, 1], [1e-1, 1e-3, 1e-5]).ravel()
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _solve(
     """The setting and the measure, for each question that has an answer.
 
     A run of the lines costs little more for a hundred cases than for one. So each round tries many points for every
-    question at once, and four rounds do the work of fifty runs of a scalar solver.
+    question at once, and three rounds usually do the work of fifty runs of a scalar solver.
     """
     trials = {one: np.union1d(np.linspace(*ends, _GRID_POINTS), now[one]) for one, ends in ranges.items()}
     roots = {}
@@ -124,10 +124,19 @@ def _solve(
                 roots[one] = float(points[hit]), float(np.broadcast_to(one.measure(values), len(cases))[start + hit])
             elif len(crossings):
                 left = crossings[(distance[crossings] + distance[crossings + 1]).argmin()]
-                secant = miss[left] / (miss[left] - miss[left + 1])
-                shares = np.unique(np.clip([0, 0.5, 1, secant, *(secant + _LADDER)], 0, 1))
-                trials[one] = points[left] + shares * (points[left + 1] - points[left])
+                trials[one] = _closer(points, miss, left)
             start += len(points)
         if not trials:
             break
     return roots
+
+
+@np.errstate(all="ignore")
+def _closer(points: Floats, misses: Floats, left: int) -> Floats:
+    """Points from `points[left]` to the next: the middle, and some around the root that inverse interpolation gives."""
+    near = slice(max(left - 2, 0), left + 4)
+    width, miss = points[left + 1] - points[left], misses[near]
+    factors = miss / (miss - miss[:, None])
+    np.fill_diagonal(factors, 1)
+    guess = np.nan_to_num(factors.prod(axis=1) @ (points[near] - points[left]) / width)
+    return points[left] + width * np.unique(np.clip([0, 0.5, 1, guess, *(guess + _LADDER)], 0, 1))

@@ -30,13 +30,13 @@ _COHORTS_AGREE = close("value_by_cohort", _BY_MONTH, _SIZE)
 CHECKS = (
     Check(
         "The sources of value sum to operating assets",
-        f"IF(can_value=1,{close(source_lines.operating.key, _BY_MONTH, _SIZE)},TRUE)",
+        f"IFERROR({close(source_lines.operating.key, _BY_MONTH, _SIZE)},can_value=0)",
         "Overridden",
         "A subtotal on FCF or Valuation has been typed over, and Value sources leaves that out.",
     ),
     Check(
         "Value summed by cohort equals cash flow summed by month",
-        f"IF(can_value=1,{_COHORTS_AGREE},TRUE)",
+        f"IFERROR({_COHORTS_AGREE},can_value=0)",
         "Differs",
         "Refit. The cohorts never include formulas that you have overridden.",
     ),
