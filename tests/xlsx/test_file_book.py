@@ -229,7 +229,9 @@ def test_a_data_table_loses_its_results_and_the_rest_is_computed():
     ],
 )
 def test_what_only_excel_can_compute_keeps_its_result_unless_its_inputs_changed(formula, total):
-    book = refitted(with_cells(finish(saved(model())), 2, [f'<c r="A1"><f>{formula}</f><v>0.5</v></c>']))
+    styled = model()
+    styled["Model"]["A1"].number_format = "0%"
+    book = refitted(with_cells(finish(saved(styled)), 2, [f'<c r="A1" s="1"><f>{formula}</f><v>0.5</v></c>']))
     assert cell(book, "total") == total
     assert book.calculated == (total is not None)
     assert book.read("doubled").rows == [[20, 40, 60]]

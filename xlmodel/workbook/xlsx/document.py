@@ -47,7 +47,7 @@ class Document:
 
     def shown(self, value: Stored, cell: Element | None) -> Cell:
         """The value as a date or a percentage, where the cell's format makes it one."""
-        return value if cell is None else self.calendar.shown(value, self._formats.get(int(cell.get("s", 0)), ""))
+        return value if cell is None else self.calendar.shown(value, self.formats.get(int(cell.get("s", 0)), ""))
 
     def recalculate_on_load(self) -> None:
         """Have Excel work out every formula for itself when it opens the file."""
@@ -73,7 +73,7 @@ class Document:
         return [self.package.parse(link.part) for link in self.package.related(self.part, kind)]
 
     @cached_property
-    def _formats(self) -> dict[int, str]:
+    def formats(self) -> dict[int, str]:
         """The number format of each cell style."""
         codes, used = dict(BUILTIN_FORMATS), []
         for styles in self._parsed("styles"):

@@ -21,7 +21,7 @@ from xlmodel.workbook.xlsx.stored import Stored
 _STYLES = (
     f'<styleSheet xmlns="{MAIN_NAMESPACE}"><fonts><font/></fonts><fills><fill><patternFill/></fill></fills>'
     "<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>"
-    '<cellXfs><xf xfId="0"/></cellXfs><cellStyles/></styleSheet>'
+    '<cellXfs>{}</cellXfs><cellStyles/></styleSheet>'
 )
 # Stands for each cell reference, so that formulas of one shape are translated once. XML cannot hold it.
 _SLOT = "\x01"
@@ -66,7 +66,7 @@ class Engine:
     def _parts(self, document: Document) -> dict[str, bytes]:
         """Cells, names and tables alone, so that no style, comment or drawing can trip the importer."""
         package, plain = document.package, plain_names(document)
-        parts = {"xl/styles.xml": _STYLES.encode()}
+        parts = {"xl/styles.xml": _STYLES.format('<xf xfId="0"/>' * max(len(document.formats), 1)).encode()}
         for strings in package.related(document.part, "sharedStrings"):
             parts["xl/sharedStrings.xml"] = package.parts[strings.part]
         tabs = ""
