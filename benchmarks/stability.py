@@ -1,20 +1,15 @@
 """How steady each estimator's long run is on DISH: moves in value from one more quarter, and ten-year errors."""
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 
+from benchmarks.firms import data_folder, real_firm
 from xlmodel.customers.fit import fit_customers
 from xlmodel.finance import value_lines
 from xlmodel.finance.arpu import arpu_by_period
 from xlmodel.finance.valuation import make_forecast, months_for, value_forecast
-from xlmodel.inputs import catalogue
 from xlmodel.inputs.arrays import Floats
-from xlmodel.inputs.history import History, read_history
+from xlmodel.inputs.history import History
 from xlmodel.inputs.setting import Settings
-from xlmodel.inputs.settings import from_toml, resolve
-from xlmodel.inputs.sources import read_grid
 
 
 def operating_assets(history: History, settings: Settings, since: int) -> Floats:
@@ -42,13 +37,7 @@ def ten_year_errors(history: History, settings: Settings, since: int) -> Floats:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="a folder with DISH's files under dish/")
-    folder = parser.parse_args().data / "dish"
-    given, _ = resolve(from_toml(folder / "assumptions.toml"), catalogue.SECTIONS)
-    history = read_history(
-        read_grid(folder / "filings.csv", "filings"), read_grid(folder / "drivers.csv", "drivers"), given
-    )
+    history, given = real_firm(data_folder(__doc__), "dish")
     print("          move in operating assets since 2005    ten-year error in customers since 1999")
     print(f"{'largest':>28}{'median':>17}{'median':>25}{'largest':>17}")
     for estimator in ("paper", "default"):

@@ -19,8 +19,10 @@ ACQUISITION_SPREAD = (0.7, 0.4)
 ACQUISITION_SHAPE = (1.8, 0.25)
 RETENTION_SPREAD = (0.5, 0.1)
 RETENTION_SHAPE = (1.3, 0.05)
-# How far the real market may lie below the stated one, in logs, once adds have halved from their peak.
-MARKET_SD = 0.2
+# Once adds have halved from their peak, the market is expected to be at most this many times all adds so far.
+SPENT_MARKET, MARKET_SD = 2.5, 0.2
+# A firm is running off once its adds replace less than this share of its losses.
+RUNNING_OFF = 0.8
 # Monthly churn much above this is expected to be people taking a break.
 LASTING_CHURN = 0.015
 # Standard deviations of a log hazard: from a season, and from one standard deviation of a driver.
@@ -58,12 +60,9 @@ def priors_for(structure: Structure, sketch: Sketch) -> Priors:
     def believe(place: int | slice, mean: float, sd: float) -> None:
         priors.mean[place], priors.sd[place] = mean, sd
 
-    # The further adds have fallen from their peak, the less the stated size of the market says about the future.
-    yearly = sketch.yearly_adds
-    fall = yearly.max() / yearly[-1] if len(yearly) else 1
-    believe(LOG_MARKET, 0, MARKET_SD * (fall - 1) + 1e-3 if structure.market_stated else np.inf)
+    believe(LOG_MARKET, *_market_belief(structure, sketch))
     believe(LOG_REACH, math.log(REACH[0]), REACH[1])
-    on_a_break = 1 - (1 + (sketch.churn / LASTING_CHURN) ** 3) ** (-1 / 3)
+    on_a_break = structure.rejoining * (1 - (1 + (sketch.churn / LASTING_CHURN) ** 3) ** (-1 / 3))
     believe(WINBACK, on_a_break, 0.05 + 0.3 * on_a_break)
     for process, spread, shape in (
         (structure.acquisition, ACQUISITION_SPREAD, ACQUISITION_SHAPE),
@@ -75,6 +74,30 @@ def priors_for(structure: Structure, sketch: Sketch) -> Priors:
         believe(process.drivers, 0, DRIVER_SD)
         believe(process.drift, 0, DRIFT)
     return priors
+
+
+def _market_belief(structure: Structure, sketch: Sketch) -> tuple[float, float]:
+    """The log of the real market over the stated one: zero, until adds fall from their peak.
+
+    Without this a firm that has had its boom is forecast to rebound, if only its stated market is large enough.
+    """
+    yearly = sketch.yearly_adds
+    fall = yearly.max() / yearly[-1] if len(yearly) else 1
+    implied = SPENT_MARKET * sketch.add.sum() / structure.market.newcomers(len(sketch.add)).sum()
+    # A dip of a sixth is no evidence, and a fall by half is conclusive.
+    evidence = float(np.interp(fall, [1.2, 2], [0, 1]))
+    if not structure.market_stated:
+        return math.log(implied), MARKET_SD / max(evidence, 0.2)
+    return evidence * min(math.log(implied), 0), MARKET_SD * min(fall - 1, 1) + 1e-3
+
+
+def rejoining(sketch: Sketch) -> float:
+    """The share of leavers who become prospects again: all, unless adds have long been far below losses.
+
+    With half of all prospects signing up, a business in run-off would otherwise be forecast to win its leavers back.
+    """
+    recent = slice(max(sketch.first + 1, len(sketch.add) - 24), None)
+    return min(float(sketch.add[recent].sum() / sketch.loss[recent].sum() / RUNNING_OFF) ** 2, 1)
 
 
 def long_run(structure: Structure) -> Flags:

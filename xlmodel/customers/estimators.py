@@ -30,7 +30,7 @@ def paper_objective(firm: Specification) -> Objective:
 
 def estimate_as_published(firm: Specification) -> tuple[Objective, Minimum]:
     objective = paper_objective(firm)
-    return objective, objective.minimise(starting_point(firm, None), 1e-9, _COLD_DAMPING)
+    return objective, objective.minimise(starting_point(firm, None), 1e-11, _COLD_DAMPING)
 
 
 def estimate_with_drift(firm: Specification) -> tuple[Objective, Minimum]:

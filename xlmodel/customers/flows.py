@@ -75,7 +75,7 @@ class Flows:
         if model.winback_share:
             by_timing[:, 3:] += self._on_a_break.outflow_slopes(model.winback_share * leavers, terms)
         by_reach = self._first_time + model.rejoin_share * rejoined
-        return np.column_stack([by_reach, self._first_time, won_back - rejoined, by_timing])
+        return np.column_stack([by_reach, self._first_time, won_back - model.rejoining * rejoined, by_timing])
 
     def _direct_on_losses(self, terms: Floats) -> Floats:
         return self._carried[:, None] * self._customers.outflow_slopes(self._solution[0] / self._carried, terms)

@@ -11,9 +11,9 @@ class Model:
     """Arrays run from month 0, the one before launch.
 
     `newcomers` is POP(0) and then each month's growth in POP (eq. 15), and `reach` is 1 − π. Of the customers lost in
-    a month, `winback_share` come back at the monthly `winback_hazard`; the rest, who in the paper are all of them,
-    enter the next prospect pool. `bought` is the factor by which customers
-    bought, sold or redefined at the end of a month scale every cohort.
+    a month, `winback_share` come back at the monthly `winback_hazard`, and the share `rejoining` of the rest enter the
+    next prospect pool; in the paper all of them enter it. `bought` is the factor by which customers bought, sold or
+    redefined at the end of a month scale every cohort.
     """
 
     acquisition: Duration
@@ -25,7 +25,8 @@ class Model:
     winback_share: float
     winback_hazard: float
     bought: Floats
+    rejoining: float = 1.0
 
     @property
     def rejoin_share(self) -> float:
-        return 1 - self.winback_share
+        return self.rejoining * (1 - self.winback_share)

@@ -18,11 +18,9 @@ from xlmodel.inputs.arrays import Flags, Floats
 class Objective:
     """Rows are the observations, those of any cohort table, and one for each parameter.
 
-    Each has a `target` and a `variance`.
-
-    A row of infinite variance drops out. A `lenient` row grows only logarithmically, so that clear evidence can
-    overrule it. Only the `free` parameters move. `noise` is the relative standard deviation of a quarter's adds and
-    of its losses, where the estimator has learnt them.
+    Each has a `target` and a `variance`, and drops out if that is infinite. A `lenient` row grows only logarithmically,
+    so that clear evidence can overrule it. Only the `free` parameters move. `noise` is the relative standard deviation
+    of a quarter's adds and of its losses, where the estimator has learnt them.
     """
 
     structure: Structure

@@ -65,7 +65,7 @@ def observe(filings: Filings, launch: int, sketch: Sketch, with_start: bool) -> 
     """Flows where they are disclosed, changes in the count where they are not, and the last count."""
     before, through = spans(filings, launch)
     has_add, has_loss = ~np.isnan(filings.add), ~np.isnan(filings.loss)
-    own = {name: leeway(figures) ** 2 / 3 for name, figures in filings.disclosed.items()}
+    own = {name: _rounding_variance(figures) for name, figures in filings.disclosed.items()}
     derived = own["add"] + own["loss"] + own["net_add"] + 2 * own["end"]
     rounding = {name: np.where(own[name] > 0, own[name], derived) for name in ("add", "loss", "net_add")}
     from_rate = np.isnan(filings.disclosed["loss"]) & ~np.isnan(filings.disclosed["churn_pct"])
@@ -98,3 +98,12 @@ def observe(filings: Filings, launch: int, sketch: Sketch, with_start: bool) -> 
     kind, opens, closes, value, variance = (np.array(column) for column in zip(*rows, strict=True))
     exposure = (closes - opens) * (sketch.end[opens] + sketch.end[closes]) / 2
     return Observations(kind, opens, closes, value, np.where(kind == "churn", exposure, 1.0), variance)
+
+
+def _rounding_variance(figures: Floats) -> Floats:
+    """Round numbers on a smooth line are exact, for errors would show in its bends.
+
+    Independent errors give second differences six times their variance. The cap is twice what that implies.
+    """
+    bends = np.diff(figures[~np.isnan(figures)], 2)
+    return np.minimum(leeway(figures) ** 2 / 3, np.mean(bends**2) / 3 if len(bends) else 0)

@@ -57,7 +57,8 @@ def _any(values: Floats) -> bool:
 
 def _launch_shown(filings: Filings) -> int | None:
     """Filings that open with no customers show the launch."""
-    if not (filings.end[0] == 0 or filings.opening[0] <= 0.005 * filings.end[0]):
+    opening = filings.end[0] - filings.net_add[0] - np.nan_to_num(filings.adjustment[0])
+    if not (filings.end[0] == 0 or opening <= 0.005 * filings.end[0]):
         return None
     # Of several empty periods, only the last can be one of trading.
     empty = np.cumprod((filings.end == 0) & ~(filings.add > 0)).sum()

@@ -64,6 +64,7 @@ def specify(history: History, settings: Settings) -> Specification:
         market or market_of_size(1.5 * sketch.add.sum(), settings["market_growth"], age),
         sketch.bought,
         settings["winback_rate"],
+        rejoining=1.0 if settings["estimator"] == "paper" else beliefs.rejoining(sketch),
         market_stated=market is not None,
     )
 

@@ -57,6 +57,7 @@ class Structure:
     market: Market
     bought: Floats
     winback_rate: float
+    rejoining: float
     market_stated: bool
 
     @property
@@ -76,6 +77,7 @@ class Structure:
             winback_share=parameters[WINBACK],
             winback_hazard=-math.log1p(-self.winback_rate),
             bought=np.concatenate([self.bought, np.ones(ahead)]),
+            rejoining=self.rejoining,
         )
 
     def bounds(self) -> tuple[Floats, Floats]:
