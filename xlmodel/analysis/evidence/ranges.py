@@ -16,7 +16,7 @@ from xlmodel.inputs.arrays import Floats
 FAN_QUARTERS = 40
 PERCENTILES = (10, 25, 50, 75, 90)
 # Months times draws in one pass through the cash-flow lines, each of which keeps an array of that size.
-_CELLS_AT_ONCE = 60_000
+_CELLS_AT_ONCE = 70_000
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,8 @@ def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, Value
         lines = valuation.rerun(fixed | changes)
         revenue.append(lines[revenue_lines.subscription.key][:near].copy())
         figures.append([lines[line.key] for line in (value_lines.per_share, value_lines.operating_assets)])
-        del lines
+        # Reference cycles in the evaluation would keep these arrays until the next garbage collection.
+        lines.clear()
     per_share, assets = np.hstack(figures)
     valued = np.isfinite(per_share)
     failed = 0 if valuation.figure(value_lines.per_share) is None else int(np.sum(~valued))
