@@ -28,6 +28,7 @@ def test_a_well_determined_firm_has_no_warnings():
         (BROKEN, ("end",), {"churn": 0.002}, None, ["more than the assumed churn allows"]),
         (MATURE, None, {"churn": 0.02}, None, ["assumed churn is not used"]),
         (MATURE, None, {"winback_share": 0.5, "churn_net_of_reactivations": True}, None, ["already net of them"]),
+        (MATURE, None, {"market_size": 40_000_000}, None, ["same units"]),
         (MATURE, None, {"market_size": 400_000}, None, ["well below the one given"]),
         (MATURE, None, {}, {"population": [40_000] * 156}, ["market size is not used"]),
         (

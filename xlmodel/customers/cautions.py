@@ -112,6 +112,13 @@ def _missed(fit: "CustomerFit") -> Iterator[str]:
 
 
 def _implausible(fit: "CustomerFit") -> Iterator[str]:
+    structure = fit.objective.structure
+    times = structure.market.newcomers(len(fit.past_end)).sum() / fit.past_end.max()
+    if structure.market_stated and times > 1000:
+        yield (
+            f"The market is {_rounded(times)} times the customer count. Check that both are in the same units, "
+            "and not one in thousands."
+        )
     ahead = fit.project(240)
     multiple = ahead.end[119] / ahead.opening
     if multiple > 4:
