@@ -12,7 +12,6 @@ from xlmodel.api.valuing import Result
 from xlmodel.workbook.committee import changes
 from xlmodel.workbook.committee.scenarios import RESULTS
 from xlmodel.workbook.valuation.layout import new_workbook
-from xlmodel.workbook.valuation.moving import carried_over
 from xlmodel.workbook.valuation.refit import refit
 from xlmodel.workbook.xlsx import FileBook
 from xlmodel.workbook.xlsx.blocks import padded
@@ -124,10 +123,22 @@ def test_the_first_fit_of_a_blank_template_starts_the_log(original, report):
     assert line[2:] == [*[None] * 5, Result(report).per_share, 30, "The first fit."]
 
 
-def test_the_history_is_saved_and_moves_to_a_new_workbook(original, tmp_path):
-    path = shutil.copyfile(original, tmp_path / "old.xlsx")
+def test_a_move_takes_the_history_along_and_adds_to_it(original, report):
+    book, newer = Cells(original), company.report(wacc=0.1)
+    assert changes.moved_blocks(book, report.valuation) == {}
+    book.write(changes.refit_blocks(book, company.report().valuation))
+    blocks = new_workbook(newer, changes.moved_blocks(book, newer.valuation)).blocks
+    assert [line[7] for line in blocks["refit_log"]] == [Result(company.report()).per_share, Result(newer).per_share]
+
+
+def test_a_move_does_not_need_the_sheet(original, report):
+    book = opened(original)
+    del book.document.names["", "change_note"]
+    assert changes.moved_blocks(book, report.valuation) == {}
+
+
+def test_a_refit_of_a_file_reports_its_bridge(original, tmp_path):
+    path = shutil.copyfile(original, tmp_path / "book.xlsx")
     office.set_cells(path, {"wacc": 0.1})
     refitted = xlmodel.refit(path)
     assert refitted.to_dict()["changes"]["bridge"][-1]["per_share"] == pytest.approx(refitted.per_share)
-    carried = carried_over(opened(path), refitted.report)
-    assert new_workbook(refitted.report, carried).blocks["refit_log"][0][7] == pytest.approx(refitted.per_share)

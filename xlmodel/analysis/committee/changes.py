@@ -13,6 +13,7 @@ from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import revenue_lines as sales
 from xlmodel.finance import value_lines
 from xlmodel.finance.evaluate import Values
+from xlmodel.finance.fitted_lines import month_number
 from xlmodel.finance.valuation import Valuation, run_lines
 from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.catalogue import SETTINGS
@@ -42,6 +43,10 @@ class Position:
     @property
     def last(self) -> int:
         return last_month(self.fitted)
+
+    @property
+    def months(self) -> int:
+        return len(self.fitted[month_number.key])
 
 
 @dataclass(frozen=True)

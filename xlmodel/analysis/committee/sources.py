@@ -41,7 +41,7 @@ def cohort_groups(valuation: Valuation) -> list[CohortGroup]:
     members = (
         {f"Existing: {label.lower()}": by_tenure[slice(*months)] for label, months in reversed(BANDS.items())}
         | {label: by_joining[12 * first : last and 12 * last] for label, (first, last) in JOINING.items()}
-        | {"Join after the horizon": cohorts[-1:]}
+        | {"Join after the horizon": cohorts[-1:] if valuation.figure(value_lines.terminal_multiple) else cohorts[:0]}
     )
     columns = np.array([values.customers, values.contribution, -values.sac, values.contribution - values.sac])
     return [

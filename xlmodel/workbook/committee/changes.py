@@ -1,12 +1,24 @@
 """The Changes sheet: what the last refit changed, and one line for each refit."""
 
+from contextlib import suppress
 from dataclasses import astuple, replace
 from datetime import date
 
-from xlmodel.analysis.committee.changes import MEASURES, STEPS, Change, Step, Surprise, compare, differs, surprises
+from xlmodel.analysis.committee.changes import (
+    MEASURES,
+    STEPS,
+    Change,
+    Position,
+    Step,
+    Surprise,
+    compare,
+    differs,
+    surprises,
+)
 from xlmodel.finance.valuation import Valuation
-from xlmodel.inputs.grid import Cell, Rows
+from xlmodel.inputs.grid import Cell, CellError, Rows
 from xlmodel.inputs.months import month_end, month_of
+from xlmodel.inputs.problems import InputError
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.committee.cells import number, or_word
 from xlmodel.workbook.committee.earlier import earlier_position
@@ -14,15 +26,11 @@ from xlmodel.workbook.committee.waterfall import Bar, waterfall
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import NOTE, Style
 from xlmodel.workbook.valuation.checks import flag_if_stale
+from xlmodel.workbook.xlsx.blocks import padded
 
 REFITS_KEPT = 100
-BLOCKS = _NOTE, _BRIDGE, _SINCE, _SURPRISES, _LOG = (
-    "change_note",
-    "change_bridge",
-    "change_since",
-    "change_surprises",
-    "refit_log",
-)
+_NOTE, _BRIDGE, _SINCE, _SURPRISES = "change_note", "change_bridge", "change_since", "change_surprises"
+_LOG = "refit_log"
 _LOG_COLUMNS = (
     Column("Refit on"),
     Column("Last filing", "date"),
@@ -37,42 +45,23 @@ _MEANINGS = (
 
 def refit_blocks(book: Book, valuation: Valuation) -> dict[str, Rows]:
     """To be called before anything is written. A refit that changes nothing leaves the sheet as it is."""
-    old = earlier_position(book)
-    if old is not None and not differs(old, valuation):
-        return {}
-    change, shown = compare(old, valuation), read_change(book)
-    if (
-        old is not None
-        and change.since is None
-        and shown
-        and shown.since is not None
-        and old.last == valuation.fit.last
-    ):
-        # Without a new filing the last one's comparison still stands, though a figure in it may have been corrected.
-        kept = surprises([one.forecast for one in shown.surprises], valuation.fit, shown.since)
-        change = replace(change, since=shown.since, surprises=kept)
-    per_share = (step.per_share for step in change.bridge)
-    line: list[Cell] = [
-        date.today(),
-        month_end(valuation.fit.last),
-        *per_share,
-        valuation.settings["price"],
-        change.note,
-    ]
-    return {
-        _NOTE: [[change.note]],
-        _BRIDGE: [astuple(step)[1:] for step in change.bridge],
-        _SINCE: [[None if change.since is None else month_end(change.since)]],
-        _SURPRISES: [
-            [or_word(one.forecast), or_word(one.reported, "not reported"), one.miss] for one in change.surprises
-        ],
-        _LOG: [*read_log(book), line][-len(book.read(_LOG).rows) :],
-    }
+    return _with_line(book, earlier_position(book), valuation, len(book.read(_LOG).rows))
+
+
+def moved_blocks(book: Book, valuation: Valuation) -> dict[str, Rows]:
+    """The sheet for a new workbook that takes this one's place. A move is the way out of damage, so it never fails."""
+    blocks: dict[str, Rows] = {}
+    with suppress(InputError):
+        if shown := read_change(book):
+            blocks = _blocks(shown, read_log(book)[-REFITS_KEPT:])
+        if (old := earlier_position(book)) and old.months == valuation.forecast.months:
+            blocks |= _with_line(book, old, valuation, REFITS_KEPT)
+    return blocks
 
 
 def carried_over(book: Book) -> dict[str, Rows]:
-    """The sheet's blocks, for a new workbook that takes the place of this one."""
-    return {name: book.read(name).rows for name in BLOCKS[:-1]} | {_LOG: read_log(book)[-REFITS_KEPT:]}
+    shown = read_change(book)
+    return _blocks(shown, read_log(book)[-REFITS_KEPT:]) if shown else {}
 
 
 def read_change(book: Book) -> Change | None:
@@ -80,15 +69,43 @@ def read_change(book: Book) -> Change | None:
     note, since = (book.read(name).rows[0][0] for name in (_NOTE, _SINCE))
     if not note:
         return None
-    bridge = [Step(label, *map(number, row[:3])) for label, row in zip(STEPS, book.read(_BRIDGE).rows, strict=False)]
+    bridge, missed = (
+        [[*map(number, row)] for row in padded(book.read(name).rows, 0, 3)] for name in (_BRIDGE, _SURPRISES)
+    )
+    steps = [Step(label, *row[:3]) for label, row in zip(STEPS, bridge, strict=False)]
     if not isinstance(since, date):
-        return Change(bridge, None, [], str(note))
-    rows = zip(MEASURES, book.read(_SURPRISES).rows, strict=False)
-    return Change(bridge, month_of(since), [Surprise(label, *map(number, row[:3])) for label, row in rows], str(note))
+        return Change(steps, None, [], str(note))
+    found = [Surprise(label, *row[:3]) for label, row in zip(MEASURES, missed, strict=False)]
+    return Change(steps, month_of(since), found, str(note))
 
 
 def read_log(book: Book) -> Rows:
-    return [row for row in book.read(_LOG).rows if any(cell is not None for cell in row)]
+    rows = ([None if isinstance(cell, CellError) else cell for cell in row] for row in book.read(_LOG).rows)
+    return [row[: len(_LOG_COLUMNS)] for row in rows if any(cell is not None for cell in row)]
+
+
+def _with_line(book: Book, old: Position | None, valuation: Valuation, capacity: int) -> dict[str, Rows]:
+    if old is not None and not differs(old, valuation):
+        return {}
+    change, shown, last = compare(old, valuation), read_change(book), valuation.fit.last
+    if old and old.last == last and shown and shown.since is not None and len(shown.surprises) == len(MEASURES):
+        # Without a new filing the last one's comparison still stands, though a figure in it may have been corrected.
+        kept = surprises([one.forecast for one in shown.surprises], valuation.fit, shown.since)
+        change = replace(change, since=shown.since, surprises=kept)
+    per_share = (step.per_share for step in change.bridge)
+    line: list[Cell] = [date.today(), month_end(last), *per_share, valuation.settings["price"], change.note]
+    return _blocks(change, [*read_log(book), line][-capacity:])
+
+
+def _blocks(change: Change, log: Rows) -> dict[str, Rows]:
+    missed = [[or_word(one.forecast), or_word(one.reported, "not reported"), one.miss] for one in change.surprises]
+    return {
+        _NOTE: [[change.note]],
+        _BRIDGE: [astuple(step)[1:] for step in change.bridge],
+        _SINCE: [[None if change.since is None else month_end(change.since)]],
+        _SURPRISES: missed,
+        _LOG: log,
+    }
 
 
 def draw(draft: Draft) -> None:
@@ -96,7 +113,7 @@ def draw(draft: Draft) -> None:
         "Changes", "What the last refit changed. Add a quarter to Filings and refit to fill it.", "output"
     )
     flag_if_stale(sheet)
-    sheet.widths(24, *[16] * 3, *[13] * (len(_LOG_COLUMNS) - 5), 60)
+    sheet.widths(24, *[16] * 3, *[13] * (len(_LOG_COLUMNS) - 5), 78)
     bottom = _draw_last_refit(sheet)
     bridge = draft.areas[_BRIDGE]
     bars = [Bar(label, bridge.cell(position).local) for position, label in enumerate(STEPS[1:-1], 1)]
@@ -107,14 +124,16 @@ def draw(draft: Draft) -> None:
     sheet.heading(bottom + 2, title, len(_LOG_COLUMNS))
     sheet.header(bottom + 3, 1, _LOG_COLUMNS)
     looks = [
-        Style("fitted", "day", align="left"),
-        *(Style("fitted", column.unit) for column in _LOG_COLUMNS[1:-1]),
-        Style("fitted", wrap=True),
+        Style("fitted", "day", align="left", top=True),
+        *(Style("fitted", column.unit, top=True) for column in _LOG_COLUMNS[1:-1]),
+        Style("fitted", wrap=True, top=True),
     ]
     log = sheet.block(_LOG, sheet.area(bottom + 4, 1, REFITS_KEPT, len(looks)), looks)
+    for row in range(log.top, log.bottom + 1):
+        sheet.height(row, 27)
     sheet.print_only(sheet.area(1, 1, log.bottom, log.right))
     # A worksheet function cannot remember what came before, so these hold values in the live form too.
-    for name in BLOCKS:
+    for name in (_NOTE, _BRIDGE, _SINCE, _SURPRISES, _LOG):
         del draft.written[name]
 
 

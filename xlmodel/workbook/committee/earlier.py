@@ -20,9 +20,11 @@ from xlmodel.workbook.valuation.monthly import FORECAST_ROWS
 
 
 def earlier_position(book: Book) -> Position | None:
-    """None if the workbook has never been fitted, or its forecast has been cleared."""
-    facts = zip(fitted.FACTS.lines, book.read("forecast_facts").rows, strict=True)
-    months = zip(FORECAST_ROWS, book.read("forecast_months").rows, strict=True)
+    """None if the workbook has never been fitted, or its forecast has been cleared or reshaped."""
+    fact_rows, month_rows = (book.read(name).rows for name in ("forecast_facts", "forecast_months"))
+    if (len(fact_rows), len(fact_rows[0]), len(month_rows)) != (len(fitted.FACTS.lines), 1, len(FORECAST_ROWS)):
+        return None
+    facts, months = zip(fitted.FACTS.lines, fact_rows, strict=True), zip(FORECAST_ROWS, month_rows, strict=True)
     values = {line.key: _numbers(row) for line, row in facts} | {
         line.key: _numbers(row)[:, None] for line, row in months if line
     }

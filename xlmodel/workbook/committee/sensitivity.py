@@ -1,10 +1,8 @@
 """The Sensitivity sheet: what the price implies, the tornado, and the two-way tables."""
 
-import math
-
 from xlmodel.analysis.committee import Committee
 from xlmodel.analysis.committee.drivers import MOST_DRIVERS, Driver
-from xlmodel.analysis.committee.implied import QUESTIONS, Implied
+from xlmodel.analysis.committee.implied import NONE_IN_RANGE, QUESTIONS, Implied
 from xlmodel.analysis.committee.sensitivity import PAIRS, STEPS, Swing, TwoWay
 from xlmodel.finance import value_lines
 from xlmodel.inputs.catalogue import SETTINGS
@@ -34,9 +32,7 @@ _RIGHT = len(TORNADO) + 2
 def blocks(committee: Committee) -> dict[str, Rows]:
     base = committee.valuation.values[value_lines.per_share.key][0]
     found: dict[str, Rows] = {
-        "implied_inputs": [
-            [or_word(one.now), or_word(one.implied, "none"), _to_type(one)] for one in committee.implied
-        ],
+        "implied_inputs": [[or_word(one.now), or_word(one.implied), _to_type(one)] for one in committee.implied],
         "tornado": [_swing_cells(one, float(base)) for one in committee.tornado],
     }
     tables = [_table_cells(table) for table in committee.two_way] or [[]] * len(PAIRS)
@@ -47,7 +43,7 @@ def draw(draft: Draft) -> None:
     description = "What the price implies and what moves the value, each with all else as it stands."
     sheet = draft.sheet("Sensitivity", description, "output")
     flag_if_stale(sheet)
-    sheet.widths(32, *[13] * (len(TORNADO) - 1), 2, 32, *[13] * len(STEPS))
+    sheet.widths(32, *[14] * (len(TORNADO) - 1), 2, 32, *[13] * len(STEPS))
     top = _draw_implied(sheet) + 2
     swings = sheet.table("tornado", top, 1, TORNADO, MOST_DRIVERS)
     sheet.height(top, 27)
@@ -101,11 +97,9 @@ def _draw_two_way(sheet: Sheet, name: str, area: Area) -> None:
 
 
 def _to_type(answer: Implied) -> str:
-    if math.isnan(answer.low):
-        return f"  {answer.note}"
-    if answer.note:
+    if answer.note == NONE_IN_RANGE:
         return f"  {answer.note}: {answer.setting} {answer.low:.0%} to {answer.high:.0%}"
-    return f"  {answer.setting} = {answer.value:.8%}"
+    return f"  {answer.note}" if answer.note else f"  {answer.setting} = {answer.value:.8%}"
 
 
 def _swing_cells(one: Swing, base: float) -> list[Cell]:
@@ -113,7 +107,12 @@ def _swing_cells(one: Swing, base: float) -> list[Cell]:
     sign = "+" if one.setting.endswith("_change") else ""
     look = f"{{:{sign}.1%}}" if SETTINGS[one.setting].kind == "rate" else "{:,.0f}" if one.now >= 1000 else "{:,.2f}"
     ends = one.at_low, one.at_high
-    return [one.driver, *map(look.format, (one.low, one.high)), *map(or_word, ends), *(end - base for end in ends)]
+    return [
+        one.driver,
+        *map(look.format, (one.low, one.high)),
+        *map(or_word, ends),
+        *(round(end - base, 9) for end in ends),
+    ]
 
 
 def _table_cells(table: TwoWay) -> Rows:

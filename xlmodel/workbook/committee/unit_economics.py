@@ -142,7 +142,7 @@ def _draw_charts(sheet: Sheet, bottom: int) -> None:
         Series("SAC", spread.column(3), AMBER, spread.column(0), "dashed"),
     ]
     box = sheet.area(box.bottom + 1, _CHARTS_LEFT, bottom - box.bottom, _CHARTS_WIDTH)
-    title = "Lifetime value, from the shortest-lived to the longest"
+    title = "The spread of lifetime value, after overheads"
     chart = xy_chart(sheet, box, title, series, x_format="0%", x_title="Share of customers who are worth less")
     chart.x_axis.scaling.max = 1
 
