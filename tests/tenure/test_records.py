@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.tenure.samples import AS_OF, dated, durations, options_of, with_effects
 from xlmodel.inputs import record_table
-from xlmodel.inputs.grid import Grid
+from xlmodel.inputs.grid import CellError, Grid
 from xlmodel.inputs.problems import InputError
 from xlmodel.inputs.records import read_records, table_of
 
@@ -78,6 +78,15 @@ def test_frames_and_sheets_read_as_the_clean_table(tmp_path):
     flagged = CLEAN.astype({"started": bool, "ended": "boolean", "months_active": "Int64"})
     for source in (stamped, zoned, flagged, with_dates(lambda days: days.dt.to_period("M")), tmp_path / "records.xlsx"):
         assert table(source) == table(CLEAN)
+
+
+def test_a_failed_lookup_is_a_blank_and_any_other_error_is_a_fault():
+    frame = dated(CLEAN)
+    rows = [list(frame.columns), *([cell or CellError("#N/A") for cell in row] for row in frame.to_numpy())]
+    assert table(Grid("Data", rows, on_sheet=True)) == table(CLEAN)
+    rows[2][3] = CellError("#REF!")
+    with pytest.raises(InputError, match="Data!D3: This cell shows #REF!"):
+        read(Grid("Data", rows, on_sheet=True))
 
 
 def test_columns_can_be_named():

@@ -1,7 +1,7 @@
 """The tenure workbook: its live cells, staleness, refit, and what it must not carry."""
 
 import zipfile
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
@@ -100,7 +100,7 @@ def test_the_template_takes_pasted_records_or_typed_parameters():
 
     frame = dated(durations(size=600))
     pasted = [
-        [name, *(datetime.fromisoformat(f"{day} 09:30") if day else None for day in days)]
+        [name, *(datetime.fromisoformat(f"{day} 09:30:17") if day else None for day in days)]
         for name, *days in frame.to_numpy()
     ]
     book.write({"records": [list(frame.columns), *pasted], "as_of": [[AS_OF]]})
@@ -111,3 +111,6 @@ def test_the_template_takes_pasted_records_or_typed_parameters():
         fit_tenure(frame, **MODEL_1, as_of=AS_OF).models["log_likelihood"][0]
     )
     assert {row[0] for row in book.read("records_copy").rows} == {"customer_id", None}
+    pasted[5][1] -= timedelta(1)
+    book.write({"records": [list(frame.columns), *pasted]})
+    assert cell(book, "master_check") == "Refit needed"

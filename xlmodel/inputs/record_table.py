@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from xlmodel.inputs.cells import text_of
 from xlmodel.inputs.frames import plain_cell
-from xlmodel.inputs.grid import Cell, Grid
+from xlmodel.inputs.grid import Cell, CellError, Grid
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.record_columns import DATES, HEADER_WITHIN, ID, find_columns
 from xlmodel.inputs.sources import delimiter_of, read_grid
@@ -174,7 +174,7 @@ def _coded(head: Grid, header: int, positions: dict[str, int], chunks: Iterable[
                 message = f"{name} has more than {MOST_DISTINCT:,} different values."
                 raise refusal(head.place(header, positions[name]), message, "Round them, or name another column.")
             # pandas codes a missing value as −1, which picks the blank's code from the end.
-            lookup = [code_of.setdefault(plain_cell(value), len(code_of)) for value in values] + [0]
+            lookup = [code_of.setdefault(_cell(value), len(code_of)) for value in values] + [0]
             codes[name].append(np.array(lookup, np.int32)[local])
         if ID in positions:
             text = _texts(chunk[positions[ID]])
@@ -183,6 +183,10 @@ def _coded(head: Grid, header: int, positions: dict[str, int], chunks: Iterable[
             hashes.append(np.where(np.isin(hashed, nobody), np.uint64(0), hashed))
     columns = {name: Column(positions[name], list(known[name]), np.concatenate(codes.pop(name))) for name in known}
     return RecordTable(head, header, columns, ids, np.concatenate(hashes))
+
+
+def _cell(value: object) -> Cell:
+    return value if isinstance(value, CellError) else plain_cell(value)
 
 
 def _days(column: "Series[Any]") -> "Series[Any]":
@@ -203,4 +207,4 @@ def _texts(column: "Series[Any]") -> NDArray[Any]:
     cells = column.to_numpy(dtype=object, na_value="")
     if pd.api.types.infer_dtype(cells, skipna=False) == "string":
         return cells
-    return np.array([cell if isinstance(cell, str) else text_of(plain_cell(cell)) for cell in cells], dtype=object)
+    return np.array([cell if isinstance(cell, str) else text_of(_cell(cell)) for cell in cells], dtype=object)

@@ -48,7 +48,9 @@ class TenureFit:
 
     @cached_property
     def intervals(self) -> Intervals | None:
-        return intervals_of(self.uncertainty, self.mix, self.options.money.discount_rate) if self.uncertainty else None
+        if self.uncertainty is None or self.records is None:
+            return None
+        return intervals_of(self.uncertainty, self.mix, self.records.sample.cells, self.options.money.discount_rate)
 
     @cached_property
     def goodness(self) -> Goodness | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.record_cells import Cells
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
 from xlmodel.tenure.model import Model
 from xlmodel.tenure.outlook import outlook_of
@@ -22,7 +23,7 @@ class Intervals:
     ever: Floats  # [low and high]
 
 
-def intervals_of(uncertainty: Uncertainty, mix: Floats, discount_rate: float) -> Intervals:
+def intervals_of(uncertainty: Uncertainty, mix: Floats, cells: Cells, discount_rate: float) -> Intervals:
     def results(model: Model) -> Floats:
         outlook = outlook_of(model, mix)
         months = (outlook.expected_tenure, outlook.tenure_10_years, discounted_months(outlook, discount_rate))
@@ -37,4 +38,8 @@ def intervals_of(uncertainty: Uncertainty, mix: Floats, discount_rate: float) ->
     tenure, within, discounted = limits[:, :-1].reshape(2, 3, TABLE_MONTHS).transpose(1, 0, 2)
     if discount_rate:
         discounted = np.minimum(discounted, 1 / np.expm1(np.log1p(discount_rate) / 12))
-    return Intervals(tenure, np.minimum(within, TABLE_MONTHS - 1), discounted, np.minimum(limits[:, -1], 1))
+    # However loosely the model is determined, those who have signed up already are a floor.
+    counts = cells.count * (mix[cells.profile] > 0)
+    so_far = np.average(cells.started, weights=counts)
+    floor = min(so_far - NORMAL_95 * np.sqrt(so_far * (1 - so_far) / counts.sum()), 1 / reciprocal[-1])
+    return Intervals(tenure, np.minimum(within, TABLE_MONTHS - 1), discounted, np.clip(limits[:, -1], floor, 1))

@@ -1,5 +1,7 @@
 """The Data sheet, which holds the records, and the copy by which a change to them shows without Python."""
 
+from datetime import datetime, time
+
 from xlmodel.inputs.cells import text_of
 from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
 from xlmodel.inputs.limits import TABLE_CELLS
@@ -51,8 +53,14 @@ def copy_blocks(rows: Rows, records: Records | None = None) -> dict[str, Rows]:
         [None if number >= depths[column] or isinstance(cell, CellError) else cell for column, cell in enumerate(row)]
         for number, row in enumerate(rows[:depth])
     ]
-    watched: list[Cell] = [int(column in read) for column in range(len(depths))]
+    inexact = {column for row in rows[:depth] for column, cell in enumerate(row) if _is_inexact(cell)}
+    watched: list[Cell] = [(column in read) * (1 + (column in inexact)) for column in range(len(depths))]
     return {"records_copy": copy, "records_compared": [depths[:USUAL_COLUMNS], watched[:USUAL_COLUMNS]]}
+
+
+def _is_inexact(cell: Cell) -> bool:
+    """An error cannot be compared, and a time of day is not copied to the last digit. Their columns go by totals."""
+    return isinstance(cell, CellError) or (isinstance(cell, datetime) and cell.time() != time())
 
 
 def _depth(rows: Rows) -> int:
@@ -90,21 +98,25 @@ def draw_copy(draft: Draft) -> None:
     sheet.widths(30, *[16] * USUAL_COLUMNS)
     columns = sheet.labels(FIRST_ROW, 2, range(1, table.width + 1), Style("header", align="right"))
     sheet.put(FIRST_ROW, 1, "Column", HEADER)
-    for row, label in enumerate(("Rows copied", "The column is read", "Differences", "In all"), FIRST_ROW + 1):
+    for row, label in enumerate(
+        ("Rows copied", "Unread 0, by cell 1, by total 2", "Differences", "In all"), FIRST_ROW + 1
+    ):
         sheet.put(row, 1, label)
     compared = sheet.area(FIRST_ROW + 1, 2, 2, USUAL_COLUMNS)
     sheet.block("records_compared", compared, [Style("fitted", "whole")])
-    tests = []
+    sheet.put(FIRST_ROW + 4, 4, "Slack in a total", Style(align="right"))
+    slack, tests = sheet.put(FIRST_ROW + 4, 5, 0.01, Style("input")), []
     for position in range(table.width):
-        column, depth, is_read = (
+        column, depth, way = (
             columns.cell(0, position).local,
             *(compared.cell(row, position).local for row in (0, 1)),
         )
         now, then = (f"INDEX({name},1,{column}):INDEX({name},{depth},{column})" for name in ("records", "records_copy"))
         below = f"INDEX(records,{depth}+1,{column}):INDEX(records,ROWS(records),{column})"
-        # A lookup's #N/A reads as a blank, and leaves only the totals to compare.
-        within = f'IFERROR(SUMPRODUCT(--({now}&""<>{then}&"")),1*(SUMIF({now},">0")<>SUMIF({then},">0")))'
-        added = f"IF(AND({is_read}=1,{depth}<ROWS(records)),SUMPRODUCT(--(LEN({below})>0)),0)"
+        cells = f'SUMPRODUCT(--({now}&""<>{then}&""))'
+        totals = f'IFERROR(ABS(SUMIF({now},">0")-SUMIF({then},">0"))>={slack.fixed},COUNT({now})<>COUNT({then}))'
+        within = f"CHOOSE(1+{way},{cells},{cells},1*{totals})"
+        added = f"IF(AND({way}>0,{depth}<ROWS(records)),SUMPRODUCT(--(LEN({below})>0)),0)"
         tests.append(f"IF(ISNUMBER({depth}),IFERROR({within}+{added},1),1)")
     differences = sheet.formulas(FIRST_ROW + 3, 2, tests, Style("formula", "whole"))
     draft.name(

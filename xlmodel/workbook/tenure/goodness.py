@@ -1,5 +1,9 @@
 """The Fit sheet: hazards in each half of the records against the model, the joint table, and how rows were counted."""
 
+import math
+
+import numpy as np
+
 from xlmodel.inputs.grid import Rows
 from xlmodel.tenure import tables
 from xlmodel.tenure.fit import TenureFit
@@ -9,13 +13,13 @@ from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import AMBER, GREY, NAVY, Style
 from xlmodel.workbook.tenure.columns import rows_of
 
-HAZARD_MONTHS = 360
+HAZARD_ROWS = 60
 # A hazard among fewer than this is mostly noise, and would set the charts' scale.
 FEWEST_CHARTED = 30
 _TALLY_ROWS = 16
 _JOINT = (Column("Wait"), Column("Tenure"), Column("Observed", "percent"), Column("Predicted", "percent"))
 _HAZARDS = (
-    Column("Month", "whole", 8),
+    Column("To month", "whole", 9),
     Column("At risk", "count", 12),
     *(Column(title, "rate", 12) for title in ("Calibration", "Holdout", "Model")),
 )
@@ -27,12 +31,21 @@ _PROCESSES = {
 
 def blocks(fit: TenureFit) -> dict[str, Rows]:
     found = {"joint_table": rows_of(*tables.joint(fit).values()), "tally": tally_rows(fit)}
-    for process, table in tables.hazards(fit).items():
-        months = min(
-            sum(at_risk >= min(FEWEST_CHARTED, table["at_risk"][0] / 4) for at_risk in table["at_risk"]), HAZARD_MONTHS
-        )
-        found[f"{process}_hazards"] = rows_of(*table.values())[:months]
-    return found
+    return found | {f"{process}_hazards": _pooled(table) for process, table in tables.hazards(fit).items()}
+
+
+def _pooled(table: tables.Table) -> Rows:
+    """Monthly hazards averaged over as many months as make them fit, each month weighted by those at risk."""
+    at_risk = np.array(table["at_risk"])
+    months = int((at_risk >= min(FEWEST_CHARTED, at_risk.max(initial=0) / 4)).sum())
+    if not months:
+        return []
+    starts = np.arange(0, months, math.ceil(months / HAZARD_ROWS))
+    hazards = np.array([table[key] for key in ("calibration", "holdout", "modelled")])[:, :months]
+    weights = np.where(np.isnan(hazards), 0, at_risk[:months])
+    exposure, events = (np.add.reduceat(terms, starts, axis=1) for terms in (weights, weights * np.nan_to_num(hazards)))
+    pooled = events / np.where(exposure > 0, exposure, np.nan)
+    return rows_of([*starts[1:].tolist(), months], at_risk[starts], *pooled)
 
 
 def tally_rows(fit: TenureFit) -> Rows:
@@ -42,12 +55,13 @@ def tally_rows(fit: TenureFit) -> Rows:
 def draw(draft: Draft) -> None:
     sheet = draft.sheet(
         "Fit",
-        "For the hazards, the model is refitted to a random half of the records. The other half is the holdout.",
+        "For the hazards, the model is refitted to a random half of the records. The other half is the holdout. "
+        "Long histories are pooled over several months.",
         "output",
     )
     sheet.widths(27, 27, 12, 12, 2)
     joint = sheet.table("joint_table", FIRST_ROW, 1, _JOINT, 12)
-    sheet.heading(joint.bottom + 2, "How the rows on Data were counted", len(_JOINT))
+    sheet.heading(joint.bottom + 2, "How the rows were counted at the last fit", len(_JOINT))
     tally = sheet.block(
         "tally", sheet.area(joint.bottom + 3, 1, _TALLY_ROWS, 3), [Style("fitted"), None, Style("fitted", "count")]
     )
@@ -59,7 +73,7 @@ def draw(draft: Draft) -> None:
 
     left = joint.right + 2
     for process in _PROCESSES:
-        table = sheet.table(f"{process}_hazards", FIRST_ROW + 17, left, _HAZARDS, HAZARD_MONTHS)
+        table = sheet.table(f"{process}_hazards", FIRST_ROW + 17, left, _HAZARDS, HAZARD_ROWS)
         hazard_chart(sheet, sheet.area(FIRST_ROW, left, 16, len(_HAZARDS)), process)
         sheet.widths(2, first=table.right + 1)
         left = table.right + 2

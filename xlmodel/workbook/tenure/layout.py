@@ -45,7 +45,8 @@ def new_workbook(fit: TenureFit, notes: Mapping[str, Rows] | None = None) -> Dra
 
 
 def blank_workbook() -> Draft:
-    return _draw(assumptions.input_blocks(read_options([]).settings, {}) | {"records": data.BLANK})
+    waiting = checks.blocks(["Nothing has been fitted yet."]) | models.UNFITTED
+    return _draw(assumptions.input_blocks(read_options([]).settings, {}) | {"records": data.BLANK} | waiting)
 
 
 def read_inputs(book: Book) -> tuple[Grid, list[Given]]:

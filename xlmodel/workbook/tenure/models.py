@@ -10,6 +10,8 @@ from xlmodel.workbook.style import Style
 from xlmodel.workbook.tenure.columns import rows_of
 
 MOST_PARAMETERS = 300
+NO_TWIN = "No other model"
+UNFITTED: dict[str, Rows] = {"facts": [["None yet"], [NO_TWIN]]}
 _RANKING = {
     "baseline": Column("Shape over time", width=26),
     "classes": Column("Hidden groups", "whole", 9),
@@ -23,8 +25,8 @@ _RANKING = {
 _PARAMETERS = {
     "class": Column("Group", "whole", 7),
     "label": Column("Parameter", width=52),
-    "estimate": Column("Estimate", "factor", 12),
-    "std_error": Column("Standard error", "factor", 12),
+    "estimate": Column("Estimate", "typed", 12),
+    "std_error": Column("Standard error", "typed", 14),
     "note": Column("Note", width=16),
 }
 _OMEGA = {
@@ -53,19 +55,19 @@ def blocks(fit: TenureFit) -> dict[str, Rows]:
     cells, form = fit.records and fit.records.sample.cells, fit.model.form
     facts = tables.headlines(fit) | {
         "chosen_model": str(form),
-        "twin_label": "No other model"
-        if fit.twin is None
-        else "Without correlation"
-        if form.correlated
-        else "With correlation",
+        "twin_label": NO_TWIN if fit.twin is None else "Without correlation" if form.correlated else "With correlation",
         "tables_for": ", ".join(f"{name} {level}" for name, level in fit.options.segment.items()) or "everybody",
         "records_fitted": cells and int(cells.count.sum()),
         "customers_left": cells and int(cells.count @ cells.ended),
         "longest_tenure": cells and int(cells.active.max()),
     }
+    # Estimates run from 1e-9 to 1e5, which no one number format suits.
+    parameters = tables.parameters(fit, fit.model)
+    for key, digits in (("estimate", 5), ("std_error", 3)):
+        parameters[key] = [value and float(f"{value:.{digits}g}") for value in parameters[key]]
     parts = {
         "models": (tables.models(fit), _RANKING),
-        "parameters": (tables.parameters(fit, fit.model), _PARAMETERS),
+        "parameters": (parameters, _PARAMETERS),
         "omega_range": (tables.omega(fit), _OMEGA),
     }
     found = {

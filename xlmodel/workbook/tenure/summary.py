@@ -95,7 +95,7 @@ def _band_chart(sheet: Sheet, box: Area, title: str, plotted: dict[str, Area], k
     series = [
         Series("95% interval", plotted[f"{key}_low"], GREY, months, "dashed"),
         Series("High", plotted[f"{key}_high"], GREY, months, "dashed"),
-        Series("Twin", plotted[f"{key}_twin"], AMBER, months),
+        Series("Twin", plotted[f"{key}_twin"], AMBER, months, "dashed"),
         Series("Chosen model", plotted[key], NAVY, months),
     ]
     chart = xy_chart(sheet, box, title, series, x_title="Month of sign-up")
