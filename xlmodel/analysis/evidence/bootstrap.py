@@ -19,7 +19,7 @@ from xlmodel.customers.fit import CustomerFit
 from xlmodel.customers.logistic_fit import LogisticFit
 from xlmodel.customers.requirements import shows_churn
 from xlmodel.finance import value_lines
-from xlmodel.finance.arpu import MIN_TREND_PERIODS, ArpuForecast, ArpuHistory, arpu_history, fit_arpu
+from xlmodel.finance.arpu import MIN_TREND_PERIODS, SEASON_YEARS, ArpuForecast, ArpuHistory, arpu_history, fit_arpu
 from xlmodel.finance.cautions import waiting_for
 from xlmodel.finance.valuation import Valuation
 from xlmodel.inputs.arrays import Floats
@@ -127,8 +127,9 @@ def _log_errors(history: ArpuHistory, own: ArpuForecast) -> Floats:
         return logs - np.polyval(np.polyfit(middles, logs, 1), middles)
     spans = zip(history.first, history.last, strict=True)
     logs -= [np.log(own.season[np.arange(first, last + 1) % 12].mean()) for first, last in spans]
-    # A second difference has six times the variance of the noise in it.
-    return np.resize(np.diff(logs, 2) / np.sqrt(6), len(logs))
+    # This model reads only recent years. A second difference has six times the variance of the noise in it.
+    recent = max(int(np.sum(history.last > history.last[-1] - 12 * SEASON_YEARS)), MIN_TREND_PERIODS)
+    return np.resize(np.diff(logs[-recent:], 2) / np.sqrt(6), len(logs))
 
 
 def _resampled(errors: Floats, random: np.random.Generator) -> Floats:
