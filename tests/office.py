@@ -65,7 +65,11 @@ def named(path, name):
 
 def disagreements(soffice, path, tolerance=1e-9):
     """(saved, LibreOffice's) for each cell where they differ by more than the tolerance, relative or absolute."""
-    ours, theirs = values(path), values(recalculate(soffice, path))
+    return differences(values(path), values(recalculate(soffice, path)), tolerance)
+
+
+def differences(ours, theirs, tolerance=1e-9):
+    """Between two results of `values`."""
     pairs = {place: (ours.get(place), theirs.get(place)) for place in {**ours, **theirs}}
 
     def agree(one, other):

@@ -28,6 +28,8 @@ def table(name: str, what: str, help: str, example: str = "", *, optional: bool 
             if optional:
                 return None
             raise refusal(grid.place(0, 0), f"The {name} are empty.", "Select the table, with its header.")
+        if len(rows) == len(rows[0]) == 1:
+            raise refusal(grid.place(0, 0), f"{name} is a single value.", "Select a table, with its header.")
         return replace(grid, rows=rows)
 
     return Argument(name, help, read, example, optional)

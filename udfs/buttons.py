@@ -1,8 +1,10 @@
 """The ribbon's buttons. Each is declared once, here, and returns what the user is then told."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from xlmodel.udfs.declaration import help_of
@@ -14,6 +16,7 @@ from xlmodel.api.books import template
 from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.inputs.sources import read_bytes
 from xlmodel.workbook.checks import kind_of
+from xlmodel.workbook.evidence.filling import fill_backtest, fill_bootstrap
 from xlmodel.workbook.freeze import freeze
 from xlmodel.workbook.live import live_workbook
 from xlmodel.workbook.tenure.refit import refit as refit_tenure
@@ -85,15 +88,26 @@ def new_live_tenure(excel: Excel) -> str:
 @_button("Workbook", "Refit", "RefreshAll")
 def refit(excel: Excel) -> str:
     """Fit the model to this workbook's inputs and update its values. Your formulas, sheets and formats stay."""
-    book = ExcelBook(excel)
-    kind = kind_of(book)
-    if kind is None:
-        raise refusal(book.name, "This is not an xlmodel workbook.", "Start one with New valuation.")
+    book, kind = _ours(excel, "valuation", "tenure")
     excel.ask("progress", "fitting")
     if kind == "tenure":
         refit_tenure(book)
     overrides = refit_valuation(book)[1] if kind == "valuation" else []
     return "\n".join([f"Refitted. Master check: {book.read('master_check').rows[0][0]}.", *overrides])
+
+
+@_button("Workbook", "Backtest", "ChartTrendline")
+def backtest(excel: Excel) -> str:
+    """Refit, then forecast from each past period and fill the Backtest sheet with how far each method missed."""
+    result = fill_backtest(_ours(excel, "valuation")[0], partial(_counting, excel, "Backtest"))
+    return "\n".join(["The Backtest sheet is filled.", result.description, *result.warnings])
+
+
+@_button("Workbook", "Bootstrap", "ChartErrorBars")
+def bootstrap(excel: Excel) -> str:
+    """Refit, then resample the fit's errors to give an interval for the value from each set of estimates."""
+    fill_bootstrap(_ours(excel, "valuation")[0], partial(_counting, excel, "Bootstrap"))
+    return "The intervals are on the Ranges sheet."
 
 
 @_button("Workbook", "Freeze for sharing", "FileSendAsAttachment")
@@ -116,6 +130,23 @@ def show_help(excel: Excel) -> str:
 def self_test(excel: Excel) -> str:
     """Call every worksheet function on a simulated company, and show whether each gives Python's answer."""
     return _open(excel, self_test_workbook())
+
+
+def _ours(excel: Excel, *kinds: str) -> tuple[ExcelBook, str]:
+    book = ExcelBook(excel)
+    kind = kind_of(book)
+    if kind is None or kind not in kinds:
+        message = f"This is not an xlmodel {' or '.join(kinds)} workbook."
+        raise refusal(book.name, message, "Start one from the xlmodel tab.")
+    return book, kind
+
+
+def _counting(excel: Excel, label: str, steps: Sequence[int]) -> Iterator[int]:
+    """The steps, with each tenth of them shown in the status bar."""
+    for done, step in enumerate(steps):
+        if done % math.ceil(len(steps) / 10) == 0:
+            excel.ask("progress", f"{label}, {done / len(steps):.0%}")
+        yield step
 
 
 def _open(excel: Excel, data: bytes) -> str:

@@ -47,7 +47,13 @@ def example_tables() -> dict[str, Rows]:
     settings = [[one.key, Percent(one.value) if one.key == "wacc" else one.value] for one in case.given]
     records = example_records()
     tenure: Rows = [["baseline", "log-logistic"], ["classes", 1], ["margin", 6]]
-    return {"filings": filings, "settings": settings, "records": records, "tenure_settings": tenure}
+    return {
+        "filings": filings,
+        "earlier_filings": filings[:-1],
+        "settings": settings,
+        "records": records,
+        "tenure_settings": tenure,
+    }
 
 
 def example_records() -> Rows:

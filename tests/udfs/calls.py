@@ -12,10 +12,14 @@ from xlmodel.workbook.xlsx.stored import FROM_1900
 COM_ERRORS = {"#N/A": -2146826246, "#DIV/0!": -2146826281, "#SPILL!": -2146826243}
 
 
+def _through_com(cell):
+    return COM_ERRORS[cell.code] if isinstance(cell, CellError) else FROM_1900.stored(cell)
+
+
 def packed(argument):
     """Rows are a range that starts at Sheet1!A1. Anything else is typed into the formula."""
     if not isinstance(argument, list):
-        return (FROM_1900.stored(argument), "", "", 1, 1, False)
+        return (_through_com(argument), "", "", 1, 1, False)
     width = max(map(len, argument))
     rows = [[*row, *[None] * (width - len(row))] for row in argument]
     formats = "".join(
@@ -24,9 +28,7 @@ def packed(argument):
         for c, cell in enumerate(row, 1)
         if isinstance(cell, Percent | date)
     )
-    values = tuple(
-        tuple(COM_ERRORS[c.code] if isinstance(c, CellError) else FROM_1900.stored(c) for c in row) for row in rows
-    )
+    values = tuple(tuple(map(_through_com, row)) for row in rows)
     return (values if len(rows) * width > 1 else values[0][0], formats, "Sheet1", 1, 1, False)
 
 

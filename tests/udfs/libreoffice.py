@@ -9,6 +9,7 @@ import re
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from xlmodel.udfs.addin.build import with_macros
@@ -84,9 +85,11 @@ End Function
 """
 GAPS = {
     r"(block|Located\(fields\))\.Value2(?! =)": r"XmLink.Stored(\1)",
-    r"\.Value2": ".Value",
+    r"block\.Value2 =": "block.ClearContents: block.Value =",
     r"[\w.]+\.Date1904": "False",
     r"block\.NumberFormat": "XmLink.NumberFormat(block)",
+    r"\.Value2": ".Value",
+    r"Application.WorksheetFunction.CountA\(block\)": "block.CellRange.queryContentCells(23).Count",
     r"xlDisabled": "False",
 }
 DRIVER = """
@@ -121,9 +124,10 @@ def run(program, data, folder, statements=""):
     command = [program, f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless", "--norestore"]
     office = subprocess.Popen([*command, folder / "book.xlsm", "macro://./VBAProject.Driver.Main"], process_group=0)
     try:
-        return folder / "result.xlsx", _serve(folder)
+        return folder / "result.xlsx", _serve(office, folder)
     finally:
-        os.killpg(office.pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.killpg(office.pid, signal.SIGKILL)
         office.wait()
 
 
@@ -137,11 +141,11 @@ def _with_project(data, project):
     )
 
 
-def _serve(folder):
+def _serve(office, folder):
     def receive():
         request, deadline = folder / "request", time.monotonic() + 120
         while not request.exists():
-            assert time.monotonic() < deadline, "LibreOffice did not answer"
+            assert office.poll() is None and time.monotonic() < deadline, "LibreOffice did not answer"
             time.sleep(0.002)
         text = request.read_bytes().decode()
         request.unlink()
@@ -177,4 +181,6 @@ def _called(module, entry, name, *fields):
     packed = [
         (decoded(cells), formats, sheet, int(top), int(left), False) for cells, formats, sheet, top, left in groups
     ]
+    # LibreOffice passes an argument that is left out between two commas as zero.
+    packed = [(None, *one[1:]) if one[:3] == ([[0]], "", "") else one for one in packed]
     return as_text(windows.com_server().CallUDF(module, entry, (name, packed)))

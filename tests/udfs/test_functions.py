@@ -12,6 +12,7 @@ from xlmodel.udfs.self_test import example_tables
 
 import xlmodel
 from tests.udfs.calls import call, failure, request, send
+from xlmodel.analysis.evidence.bootstrap import run_bootstrap
 from xlmodel.api.example import example_case
 from xlmodel.api.tenure_books import MODEL_1
 from xlmodel.inputs.grid import CellError, Percent
@@ -132,6 +133,8 @@ def test_an_error_cell_is_not_a_blank_or_a_number(code):
     [
         ({"filings": [[None]]}, "#VALUE!", "The filings are empty"),
         ({"filings": [[5]]}, "#VALUE!", "Sheet1"),
+        ({"drivers": 5}, "#VALUE!", "drivers is a single value"),
+        ({"drivers": CellError("#N/A")}, "#VALUE!", "#N/A"),
         ({"filings": FILINGS[:3]}, "#VALUE!", ""),
         ({"changes": "wac=9%"}, "#VALUE!", "Did you mean wacc"),
         ({"changes": "wacc=9%; tax_rate"}, "#VALUE!", "tax_rate has no value"),
@@ -200,6 +203,41 @@ def test_each_has_help_that_excel_shows_whole(function):
 def test_the_reference_page_is_current():
     page = Path(__file__).parents[2] / "docs" / "functions.md"
     assert page.read_text(encoding="utf-8") == reference_page(), "python -m xlmodel.udfs.reference docs/functions.md"
+
+
+def test_the_backtest_and_the_ranges(result):
+    header, *rows = example_case().filings.rows
+    tested = xlmodel.backtest(pd.DataFrame(rows, columns=header), start="2024Q2", **KEYWORDS | {"arpu_growth": 0.05})
+    for score in ("mape", "bias"):
+        ours = table("XM_BACKTEST", score=score, first_origin="2024Q2", changes="arpu_growth=5%")
+        assert_close(ours.set_index(["method", "measure"]), getattr(tested, score))
+    assert_close(table("XM_RANGES", level="90%").set_index("period")[:8], result.fit.forecast(8, 0.9))
+    whole = result.to_dict()
+    assert dict(table("XM_VALUE_RANGE").set_index("point")["per_share"]) == whole["ranges"]["per_share"]
+    assert_close(
+        table("XM_PROFILES")["per_share"], [p["per_share"] for each in whole["profiles"].values() for p in each]
+    )
+    intervals = run_bootstrap(result.valuation, resamples=20).intervals
+    assert_close(table("XM_BOOTSTRAP", draws=20)[["low", "high"]], [[one.low, one.high] for one in intervals.values()])
+
+
+def test_the_committees_tables(result):
+    answers = result.committee
+    names = "unit_economics by_tenure tenure_bands less_churn sources by_cohort scenarios tornado implied"
+    pairs = [(table(f"XM_{name.upper()}"), getattr(answers, name)) for name in names.split()]
+    header, *rows = example_case().filings.rows
+    earlier = xlmodel.value(pd.DataFrame(rows[:-1], columns=header), **KEYWORDS | {"wacc": 0.1})
+    changed = table("XM_WHAT_CHANGED", earlier_filings=FILINGS[:-1], earlier_settings="wacc=10%")
+    pairs += [
+        (table("XM_LIFETIMES", tenure_months=24), answers.lifetimes(24)),
+        (table("XM_TWO_WAY"), answers.two_way()),
+        (changed, xlmodel.what_changed(earlier, result).bridge),
+    ]
+    for ours, theirs in pairs:
+        assert len(theirs)
+        assert list(ours.iloc[:, 0]) == list(theirs.index)
+        numbers = theirs.select_dtypes("number")
+        assert_close(ours[numbers.columns].replace("#2036", np.inf), numbers)
 
 
 RECORDS, TENURE_SETTINGS = (example_tables()[name] for name in ("records", "tenure_settings"))

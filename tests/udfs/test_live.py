@@ -5,7 +5,10 @@ import re
 
 import pytest
 
+import xlmodel
+from tests import office
 from tests.udfs.calls import call
+from tests.udfs.test_functions import in_python
 from tests.xlsx.books import edited, parts, saved, with_cells, with_parts, workbook
 from xlmodel.api.books import template
 from xlmodel.inputs.problems import InputError
@@ -56,6 +59,17 @@ def test_each_block_formula_gives_what_python_wrote(example):
     assert checked >= {"fit_estimates", "cohorts", "forecast_months"} or checked >= {"tenures", "signups"}
 
 
+def test_the_other_formulas_take_its_blocks_as_they_take_plain_values(example):
+    """A function's spare cells hold empty text or #N/A. The saved results are from when they were empty."""
+    book = FileBook(example[0], "live.xlsx")
+    document = book.document
+    formulas = {formula.place for sheet in document.sheets.values() for formula in sheet.formulas}
+    before = {place: document.stored(place) for place in formulas}
+    book.write({})
+    assert book.calculated
+    assert office.differences(before, {place: document.stored(place) for place in formulas}) == {}
+
+
 def test_freezing_gives_a_standard_workbook_that_notices_a_changed_input(example):
     data, blocks = example
     book = FileBook(freeze(data, "live.xlsx"), "frozen.xlsx")
@@ -65,6 +79,16 @@ def test_freezing_gives_a_standard_workbook_that_notices_a_changed_input(example
     assert book.read("master_check").rows == [["OK"]]
     book.write({table: blocks[table][:-1]})
     assert book.read("master_check").rows == [["Refit needed"]]
+
+
+@pytest.mark.parametrize("example", ["valuation"], indirect=True)
+def test_a_live_workbook_can_be_refitted_without_excel(example, tmp_path):
+    (path := tmp_path / "live.xlsx").write_bytes(example[0])
+    office.set_cells(path, {"wacc": 0.08, "market_size": 50_000})
+    result = xlmodel.refit(path)
+    assert result.per_share == pytest.approx(in_python(wacc=0.08, market_size=50_000).per_share, rel=1e-9)
+    assert result.book.read("master_check").rows == [["OK"]]
+    assert "XM_BLOCK" in result.book.formulas("cohorts")[0][0]
 
 
 def as_excel_saves_it(*cells):

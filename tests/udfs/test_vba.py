@@ -155,7 +155,7 @@ def test_a_write_that_fails_is_undone(blocks, tmp_path, monkeypatch):
 
 
 def test_refit_says_when_the_workbook_is_not_ours(blocks, tmp_path):
-    assert "not an xlmodel workbook" in opened(blocks, tmp_path).press("refit")
+    assert "not an xlmodel valuation or tenure workbook" in opened(blocks, tmp_path).press("refit")
 
 
 def test_nothing_is_served_unless_a_button_is_being_pressed(blocks, tmp_path):

@@ -142,7 +142,11 @@ Private Sub Fill(ByVal block As Range, values As Variant, ByVal down As Long, By
         For Each half In XmCodec.Halves(block)
             Fill half, values, down + half.Row - block.Row, across + half.Column - block.Column
         Next half
-    ElseIf Not block.HasFormula Then
+    ElseIf block.HasFormula Then
+        Exit Sub
+    ElseIf IsEmpty(values) Then
+        block.ClearContents
+    Else
         ReDim part(1 To block.Rows.Count, 1 To block.Columns.Count)
         For r = 1 To UBound(part, 1)
             For c = 1 To UBound(part, 2)

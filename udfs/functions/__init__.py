@@ -1,13 +1,15 @@
 """Every worksheet function, in the order of the reference page."""
 
 from xlmodel.udfs.declaration import Argument, Declared, Function
-from xlmodel.udfs.functions import blocks, customers, tenure, valuation
+from xlmodel.udfs.functions import blocks, committee, customers, evidence, tenure, valuation
 
 GROUPS = {
     title: tuple(item for item in vars(module).values() if isinstance(item, Function))
     for title, module in {
         "Customers": customers,
         "Revenue and value": valuation,
+        "Backtest and ranges": evidence,
+        "For a committee": committee,
         "Customer records": tenure,
         "Live workbooks": blocks,
     }.items()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 from xlmodel.udfs import arguments
@@ -48,17 +49,22 @@ PERIOD = arguments.single(
 )
 
 
-def company_function(*own: Argument) -> Callable[[Callable[..., Rows]], Function]:
-    """Declares a function of a `Report` and its own arguments, which come after the settings."""
+def case_function(*own: Argument) -> Callable[[Callable[..., Rows]], Function]:
+    """Declares a function of a `Case` and its own arguments, which come after the settings."""
 
     def declare(compute: Callable[..., Rows]) -> Function:
         def of_cells(filings: Grid, drivers: Grid | None, settings: Sequence[Given], *rest: Any) -> Rows:
             *values, changes, cohorts = rest
-            return compute(report_of(Case(filings, drivers, cohorts, [*settings, *changes])), *values)
+            return compute(Case(filings, drivers, cohorts, [*settings, *changes]), *values)
 
         return declared(compute, (FILINGS, DRIVERS, _SETTINGS, *own, _CHANGES, COHORT_TABLE), of_cells)
 
     return declare
+
+
+def company_function(*own: Argument) -> Callable[[Callable[..., Rows]], Function]:
+    """The same for a function of the case's `Report`."""
+    return lambda compute: case_function(*own)(wraps(compute)(lambda case, *values: compute(report_of(case), *values)))
 
 
 def report_of(case: Case, months: int | None = None) -> Report:

@@ -5,9 +5,10 @@ import re
 from xlmodel.inputs.grid import CellError
 from xlmodel.inputs.problems import InputError, Problem
 from xlmodel.workbook.checks import kind_of
-from xlmodel.workbook.live import MUTED, TENURE, VALUATION
+from xlmodel.workbook.live import MUTED
 from xlmodel.workbook.tenure.data import copy_blocks
 from xlmodel.workbook.xlsx import FileBook
+from xlmodel.workbook.xlsx.blocks import spare_value
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import MAIN, RELATIONSHIPS
 from xlmodel.workbook.xlsx.sheet import Formula
@@ -42,9 +43,7 @@ def _keep_result(document: Document, formula: Formula) -> Problem | None:
     sheet = document.sheets[formula.place[0]]
     cells = [sheet.cell(row, column) for _, row, column in formula.places()]
     values = [sheet.value(cell) for cell in cells]
-    # In a block, #N/A stands for a blank. A failure of the fit is #VALUE!.
-    is_block = any(f"{form.function}(" in formula.pattern.source for form in (VALUATION, TENURE))
-    gap = CellError("#N/A") if is_block and "TRUE" in formula.pattern.source else None
+    gap = spare_value(formula.text)
     if values[0] is None or all(isinstance(value, CellError) and value != gap for value in values):
         remedy = "Mend it first: XM_WHY on that cell gives the reason."
         return Problem(f"{sheet.name}!{formula.cell.get('r')}", "This has no result to keep.", remedy)

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 from lxml import etree
 
-from xlmodel.inputs.grid import CellError
 from xlmodel.workbook.draft import Draft
 from xlmodel.workbook.style import RED
 from xlmodel.workbook.valuation import layout
 from xlmodel.workbook.valuation.checks import FIT_INPUTS
 from xlmodel.workbook.xlsx import FileBook
+from xlmodel.workbook.xlsx.blocks import spare_value
 from xlmodel.workbook.xlsx.references import sole_area
 from xlmodel.workbook.xlsx.sheet import FORMULA
-from xlmodel.workbook.xlsx.stored import Stored
 
 # Put before the formula that counts changed records, which the live form keeps no copy of.
 MUTED = "0*"
@@ -79,7 +78,7 @@ def live_workbook(draft: Draft) -> bytes:
 
     book = FileBook(draft.to_bytes(), "The workbook")
     for name, formula in formulas.items():
-        _enter(book, name, formula, CellError("#N/A") if name in plotted else "")
+        _enter(book, name, formula)
     return book.to_bytes()
 
 
@@ -96,7 +95,7 @@ def _formulas(draft: Draft, form: Form, plotted: Collection[str]) -> dict[str, s
 
 
 def _plotted(draft: Draft) -> set[str]:
-    """The blocks that charts draw on. A function cannot return an empty cell, and a chart takes empty text for zero."""
+    """The blocks that charts draw on."""
     charts = (chart._write() for sheet in draft.sheets.values() for chart in sheet.worksheet._charts)
     sources = filter(None, (sole_area(source.text or "") for chart in charts for source in chart.iter("{*}f")))
     return {
@@ -109,9 +108,10 @@ def _plotted(draft: Draft) -> set[str]:
     }
 
 
-def _enter(book: FileBook, name: str, formula: str, blank: Stored) -> None:
+def _enter(book: FileBook, name: str, formula: str) -> None:
     """As an array formula over the whole block."""
     sheet, area = book.locate(name)
+    blank = spare_value(formula) or ""
     for _, row, column in area.places():
         cell = sheet.cell(row, column)
         value = sheet.value(cell)

@@ -1,13 +1,17 @@
 """Finding a named block, in a file or in a book that is open in Excel."""
 
+import re
 from collections.abc import Mapping
 
-from xlmodel.inputs.grid import Rows
+from xlmodel.inputs.grid import CellError, Rows
 from xlmodel.inputs.problems import refusal
 from xlmodel.workbook.xlsx.references import Area, sole_area
+from xlmodel.workbook.xlsx.stored import Stored
 
 # Definitions by (sheet, name), in lower case. The sheet of a name for the whole workbook is "".
 Names = Mapping[tuple[str, str], str]
+# Excel puts the add-in's link or its own mark before the name.
+_BLOCK_FUNCTION = re.compile(r'[^(]*\bXM_\w*BLOCK\("\w+",\d+,\d+,(?P<gaps>[^,]*),[\w,]*\)', re.IGNORECASE)
 
 
 def definitions(names: Names, name: str) -> list[str]:
@@ -33,6 +37,15 @@ def check_room(book: str, name: str, rows: Rows, height: int, width: int) -> Non
     if len(rows) > height or needed > width:
         message = f"The block {name} is {height} by {width} cells, and {len(rows)} by {needed} are needed."
         raise refusal(book, message, "Move to a new workbook: xlmodel value OLD.xlsx -o NEW.xlsx.")
+
+
+def spare_value(formula: str) -> Stored:
+    """What a live workbook's block function shows in a cell that it has nothing for. None for any other formula.
+
+    A function cannot return an empty cell, and a chart would take empty text for zero.
+    """
+    call = _BLOCK_FUNCTION.fullmatch(formula)
+    return call and (CellError("#N/A") if call["gaps"] in ("TRUE", "TRUE()", "1") else "")
 
 
 def padded(rows: Rows, height: int, width: int) -> Rows:

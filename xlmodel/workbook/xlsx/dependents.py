@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from xlmodel.workbook.xlsx.document import Document
-from xlmodel.workbook.xlsx.references import TOKEN, Area, Place, area_of, moves, sheet_key
+from xlmodel.workbook.xlsx.references import TOKEN, Area, Pattern, Place, area_of, moves, sheet_key
 from xlmodel.workbook.xlsx.sheet import Formula
 
 _MOVING = ("OFFSET(", "INDIRECT(")
@@ -19,16 +19,27 @@ class Dependents:
         self._of_area: dict[Area, list[Formula]] = defaultdict(list)
         # Formulas whose text does not tell which cells they read.
         self._untraceable: list[Formula] = []
+        copies: dict[Pattern, list[Formula]] = defaultdict(list)
         for sheet in document.sheets.values():
             for formula in sheet.formulas:
-                areas = {None} if formula.kind == "dataTable" else set(self._areas(formula.text, sheet.key, ()))
-                for area in areas:
-                    if area is None:
-                        self._untraceable.append(formula)
-                    elif area.height == area.width == 1:
-                        self._of_cell[area[:3]].append(formula)
-                    else:
-                        self._of_area[area].append(formula)
+                copies[formula.pattern].append(formula)
+        for pattern, formulas in copies.items():
+            is_table = formulas[0].kind == "dataTable"
+            for reference in {None} if is_table else set(self._references(pattern.source, pattern.origin[0], ())):
+                if reference is None:
+                    self._untraceable += formulas
+                elif moves(reference[1]):
+                    moving = Pattern(reference[1], pattern.origin)
+                    for formula in formulas:
+                        self._note(area_of(reference[0], moving.at(*formula.place[1:])), [formula])
+                else:
+                    self._note(area_of(*reference), formulas)
+
+    def _note(self, area: Area, readers: list[Formula]) -> None:
+        if area.top == area.bottom and area.left == area.right:
+            self._of_cell[area[:3]] += readers
+        else:
+            self._of_area[area] += readers
 
     def of_changes(self, places: set[Place]) -> set[Formula]:
         """The formulas whose results may have moved."""
@@ -66,8 +77,10 @@ class Dependents:
                 queue += formula.places()
         return reached
 
-    def _areas(self, formula: str, own_sheet: str, open_names: tuple[str, ...]) -> Iterator[Area | None]:
-        """What the formula reads. None is something that cannot be told from its text."""
+    def _references(
+        self, formula: str, own_sheet: str, open_names: tuple[str, ...]
+    ) -> Iterator[tuple[str, str] | None]:
+        """Each sheet and address that the formula reads. None is something that cannot be told from its text."""
         for token in TOKEN.finditer(formula):
             kind = token.lastgroup
             if kind == "table" or (kind == "call" and token[0].upper() in _MOVING):
@@ -77,12 +90,10 @@ class Dependents:
                 if ":" in sheet and "[" not in sheet:
                     yield None
                 elif kind == "area":
-                    yield area_of(sheet, token["area"])
-                    if open_names and moves(token["area"]):
-                        yield None
+                    yield None if open_names and moves(token["area"]) else (sheet, token["area"])
                 elif token["name"] not in open_names and (
                     definition := self._document.definition(sheet, token["name"])
                 ):
-                    yield from self._areas(definition, own_sheet, (*open_names, token["name"]))
+                    yield from self._references(definition, own_sheet, (*open_names, token["name"]))
             elif kind == "call" and self._document.definition(own_sheet, token[0][:-1]):
                 yield None  # A function that the user defined with LAMBDA.

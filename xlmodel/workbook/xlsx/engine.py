@@ -21,7 +21,7 @@ from xlmodel.workbook.xlsx.stored import Stored
 _STYLES = (
     f'<styleSheet xmlns="{MAIN_NAMESPACE}"><fonts><font/></fonts><fills><fill><patternFill/></fill></fills>'
     "<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs>"
-    '<cellXfs>{}</cellXfs><cellStyles/></styleSheet>'
+    "<cellXfs>{}</cellXfs><cellStyles/></styleSheet>"
 )
 # Stands for each cell reference, so that formulas of one shape are translated once. XML cannot hold it.
 _SLOT = "\x01"

@@ -12,7 +12,7 @@ from xlmodel.inputs import limits
 from xlmodel.inputs.grid import UNCALCULATED, Cell, Grid, Rows
 from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.inputs.sources import check_package
-from xlmodel.workbook.xlsx.blocks import block_area, definitions, padded
+from xlmodel.workbook.xlsx.blocks import block_area, definitions, padded, spare_value
 from xlmodel.workbook.xlsx.charts import refresh_charts
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import MAIN
@@ -54,6 +54,8 @@ class FileBook:
         if not self.document.sheets or self.document.root.tag != MAIN + "workbook":
             raise refusal(name, "This kind of workbook cannot be read.", "Save it as an Excel Workbook (.xlsx).")
         self._inputs: set[Formula] = set()
+        # Block functions of a live workbook whose results were written in their place.
+        self._answered: set[Formula] = set()
         self._without_result: list[Formula] | None = None
         self._written = False
 
@@ -70,7 +72,7 @@ class FileBook:
         with self._refusing_damage():
             formulas = {sheet.formula_at[place] for place in area.places() if place in sheet.formula_at}
             if self._without_result is None and any(sheet.value(formula.cell) is None for formula in formulas):
-                self._without_result = recalculate(self.document, set(), self._inputs)
+                self._without_result = recalculate(self.document, set(), self._inputs, self._answered)
             self._inputs |= formulas
             columns = range(area.left, area.right + 1)
             rows = [[self._shown(sheet, row, column) for column in columns] for row in range(area.top, area.bottom + 1)]
@@ -90,7 +92,7 @@ class FileBook:
         located = [(*self.locate(name, blocks[name]), blocks[name]) for name in blocks]
         with self._refusing_damage():
             changed = {place for sheet, area, rows in located for place in self._fill(sheet, area, rows)}
-            self._without_result = recalculate(self.document, changed, self._inputs)
+            self._without_result = recalculate(self.document, changed, self._inputs, self._answered)
             refresh_charts(self.document)
         self.document.recalculate_on_load()
         self._written = True
@@ -118,15 +120,20 @@ class FileBook:
         return self.document.shown(value, cell)
 
     def _fill(self, sheet: Sheet, area: Area, rows: Rows) -> Iterator[Place]:
-        """Yields each cell that it changes."""
+        """Yields each cell that it changes. In a live workbook, the rows are what the block's function would give."""
+        first = sheet.formula_at.get(area[:3])
+        spare = spare_value(first.text) if first and first.area == area else None
+        if first and spare is not None:
+            self._answered.add(first)
         for place, given in zip(area.places(), chain(*padded(rows, area.height, area.width)), strict=True):
-            if place in sheet.formula_at:
+            if place in sheet.formula_at and spare is None:
                 continue
             _, row, column = place
             value = self.document.calendar.stored(given)
+            value = spare if value is None else value
             old = sheet.value(sheet.cells(row).get(column))
             if old != value or type(old) is not type(value):
-                sheet.set(sheet.cell(row, column), value, computed=False)
+                sheet.set(sheet.cell(row, column), value, computed=spare is not None)
                 yield place
 
     @contextmanager
@@ -149,6 +156,6 @@ def finish(data: bytes) -> bytes:
         for font in styles.iter(MAIN + "font"):
             font[:] = sorted(font, key=lambda child: _FONT_ORDER.index(etree.QName(child).localname))
         package.replace(link.part, styles)
-    recalculate(document, set(), set())
+    recalculate(document, set(), set(), set())
     document.recalculate_on_load()
     return document.to_bytes()

@@ -12,14 +12,15 @@ from xlmodel.workbook.xlsx.stored import Stored, same
 _PLAIN_ERRORS = frozenset(("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A"))
 
 
-def recalculate(document: Document, changed: set[Place], inputs: set[Formula]) -> list[Formula]:
+def recalculate(document: Document, changed: set[Place], inputs: set[Formula], answered: set[Formula]) -> list[Formula]:
     """Returns the formulas that are left without a result.
 
-    `changed` are the cells written since the results were saved. `inputs` are the formulas whose results were read.
+    `changed` are the cells written since the results were saved. `inputs` are the formulas whose results were read,
+    and `answered` those whose results were written.
     """
     formulas = [formula for sheet in document.sheets.values() for formula in sheet.formulas]
     try:
-        results = _results(document, formulas, changed, inputs)
+        results = _results(document, formulas, changed, inputs, answered)
     except BaseException as error:
         # ironcalc reports a fault of its own as a Rust panic, whose class is no Exception and cannot be imported.
         if type(error).__name__ not in ("WorkbookError", "PanicException"):
@@ -37,7 +38,7 @@ def recalculate(document: Document, changed: set[Place], inputs: set[Formula]) -
 
 
 def _results(
-    document: Document, formulas: list[Formula], changed: set[Place], inputs: set[Formula]
+    document: Document, formulas: list[Formula], changed: set[Place], inputs: set[Formula], answered: set[Formula]
 ) -> dict[Formula, list[Stored]]:
     engine = Engine(document)
 
@@ -56,6 +57,8 @@ def _results(
     def saved(formula: Formula) -> list[Stored]:
         return [document.stored(place) for place in formula.places()]
 
+    for formula in answered:
+        engine.fix(formula, saved(formula))
     results, failed = evaluated()
     # An input keeps the last digit that was read, or its copy would differ from it and the fit be called stale.
     kept = [f for f in inputs if saved(f) != results[f] and all(map(same, saved(f), results[f]))]
@@ -68,6 +71,6 @@ def _results(
         engine.fix(formula, saved(formula))
     if kept:
         results, failed = evaluated()
-    for formula in dependents.of_errors(failed) if dependents else ():
+    for formula in dependents.of_errors(failed) - answered if dependents else ():
         del results[formula]
     return results

@@ -80,8 +80,11 @@ def sheet_key(written: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def area_of(sheet: str, address: str) -> Area:
     """From such as `$A$1:B2`, `A:A` or `1:1`."""
+    if ":" not in address:
+        row, column = row_and_column(address.replace("$", ""))
+        return Area(sheet, row, column, row, column)
     first, _, last = address.replace("$", "").partition(":")
-    (top, bottom), (left, right) = map(sorted, zip(row_and_column(first), row_and_column(last or first), strict=True))
+    (top, bottom), (left, right) = map(sorted, zip(row_and_column(first), row_and_column(last), strict=True))
     return Area(sheet, top or 1, left or 1, bottom or LAST_ROW, right or LAST_COLUMN)
 
 
