@@ -49,6 +49,16 @@ def test_scores_have_a_row_for_each_record_and_keep_names_as_text(export, tmp_pa
     assert [float(row["remaining_value"]) for row in rows[:-1]] == pytest.approx(expected.tolist(), rel=1e-5)
 
 
+@pytest.mark.filterwarnings("error")
+def test_customers_alone_are_scored_around_empty_rows(tmp_path):
+    path = tmp_path / "customers.csv"
+    frame = dated(durations(size=800)).query("start_date != ''").drop(columns="first_seen")
+    path.write_text(frame.to_csv(index=False, lineterminator="\n").replace("\n", "\n\n", 2))
+    scores = fit_tenure(path, **NARROW).scores()
+    assert scores.index[:3].tolist() == [3, 5, 6] and len(scores) == len(frame)
+    assert ((scores["remaining_value"] > 0) == (scores["status"] == "active")).all()
+
+
 @pytest.mark.parametrize("force", [[], ["--force"]])
 def test_scores_never_replace_the_records(export, force, capsys):
     before = export.read_bytes()

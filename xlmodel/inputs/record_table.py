@@ -91,7 +91,7 @@ def read_table(source: Source, options: Options) -> RecordTable:
     import pandas as pd
 
     if isinstance(source, pd.DataFrame):
-        frame = source.reset_index(drop=source.index.name is None or source.index.name in source.columns)
+        frame = source.reset_index([name for name in source.index.names if name and name not in source.columns])
         head = Grid("records", [[str(heading) for heading in frame.columns]])
         header, positions = find_columns(head, options)
         return _coded(head, header, positions, [frame.set_axis(range(frame.shape[1]), axis=1)])
@@ -195,8 +195,8 @@ def _days(column: "Series[Any]") -> "Series[Any]":
 
     if column.dtype.kind == "M":
         return column.dt.tz_localize(None).dt.floor("D")
-    cells = column.to_numpy(dtype=object)
-    if pd.api.types.infer_dtype(cells) != "string" or not _TIME_OF_DAY.search("\0".join(column.dropna().head(5000))):
+    column = column.astype(object)
+    if pd.api.types.infer_dtype(column) != "string" or not _TIME_OF_DAY.search("\0".join(column.dropna().head(5000))):
         return column
     return pd.Series(_TIME_OF_DAY.sub("", "\0".join(column.fillna(""))).split("\0"), dtype=object)
 

@@ -49,7 +49,7 @@ def scores_of(model: Model, cells: Cells, as_of: int | None, money: Money) -> Sc
 
     waiting = ~cells.started
     plain = chances.design.retention.path(cells.profile)
-    if waiting.any():
+    if model.form.acquisition:
         at_signup = [measure[..., 0] for measure in measures]
         place = (spells.acquisition_path[waiting], spells.waited[waiting], plain[waiting])
         scores[:, waiting] = _prospects(chances, *place, at_signup, money)

@@ -12,6 +12,7 @@ from xlmodel.tenure.model import Design, Form, Model
 from xlmodel.tenure.month_grid import month_grid
 from xlmodel.tenure.published import column_names, model_from
 
+_MOST_THETA_PER_GAMMA = 1e6
 # By the last word of a parameter's key.
 _RANGES = {
     "share": (1e-9, 1.0),
@@ -71,5 +72,9 @@ def _faults(form: Form, design: Design, options: Options) -> Iterator[Problem]:
             yield Problem(key, message, "Give one for each group, with a point as the decimal mark.")
         elif not all(low <= value <= high for value in values):
             yield Problem(key, "This is out of range.", f"Give values from {low:g} to {high:g}.")
+    for process in ("acquisition", "retention"):
+        pairs = zip(typed.get(f"{process}_theta", ()), typed.get(f"{process}_gamma", ()), strict=False)
+        if any(abs(theta) > _MOST_THETA_PER_GAMMA * gamma for theta, gamma in pairs):
+            yield Problem(f"{process}_theta", "This is out of range.", "Keep it within a million times gamma.")
     if form.classes > MOST_CLASSES or abs(sum(typed.get("class_share", [1])) - 1) > 0.011:
         yield Problem("class_share", f"There can be {MOST_CLASSES} shares, adding up to 1.", "Correct them.")
