@@ -76,22 +76,24 @@ def _step_through(loop: Sequence[Line], values: Values, openings: Mapping[str, E
     # Row 0 holds the opening value, so month t is row t + 1.
     rows = {key: np.full((months + 1, cases), start, dtype=float) for key, start in starts.items()}
 
-    def stepper(expr: Expr) -> Callable[[int], Any]:
-        if not any(ref.key in rows for ref in refs(expr)):
-            fixed = compute(expr, values, openings)
-            whole_row = isinstance(expr, Ref) and expr.view == "row"
-            return fixed.__getitem__ if np.ndim(fixed) == 2 and not whole_row else lambda t: fixed
-        if isinstance(expr, Ref):
-            own = rows[expr.key]
-            if expr.view == "past":
-                return lambda t: own[1 : t + 1]
-            return (own if expr.view == "previous" else own[1:]).__getitem__
-        assert isinstance(expr, Call)
-        function, args = expr.compute, [stepper(arg) for arg in expr.args]
-        return lambda t: function(*[arg(t) for arg in args])
-
-    steps = [(rows[line.key][1:], stepper(_formula(line))) for line in loop]
+    steps = [(rows[line.key][1:], _stepper(_formula(line), rows, values, openings)) for line in loop]
     for t in range(months):
         for own, step in steps:
             own[t] = step(t)
     return {key: own[1:] for key, own in rows.items()}
+
+
+def _stepper(expr: Expr, rows: Values, values: Values, openings: Mapping[str, Expr]) -> Callable[[int], Any]:
+    """The value in one month, as a function of that month. What `rows` do not enter is computed once, beforehand."""
+    if not any(ref.key in rows for ref in refs(expr)):
+        fixed = compute(expr, values, openings)
+        whole_row = isinstance(expr, Ref) and expr.view == "row"
+        return fixed.__getitem__ if np.ndim(fixed) == 2 and not whole_row else lambda t: fixed
+    if isinstance(expr, Ref):
+        own = rows[expr.key]
+        if expr.view == "past":
+            return lambda t: own[1 : t + 1]
+        return (own if expr.view == "previous" else own[1:]).__getitem__
+    assert isinstance(expr, Call)
+    function, args = expr.compute, [_stepper(arg, rows, values, openings) for arg in expr.args]
+    return lambda t: function(*[arg(t) for arg in args])

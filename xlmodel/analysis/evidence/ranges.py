@@ -95,7 +95,7 @@ def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, Value
         revenue.append(lines[revenue_lines.subscription.key][:near].copy())
         figures.append([lines[line.key] for line in (value_lines.per_share, value_lines.operating_assets)])
         # Reference cycles in the evaluation would keep these arrays until the next garbage collection.
-        lines.clear()
+        del lines
     per_share, assets = np.hstack(figures)
     valued = np.isfinite(per_share)
     failed = 0 if valuation.figure(value_lines.per_share) is None else int(np.sum(~valued))

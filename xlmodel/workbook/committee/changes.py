@@ -59,11 +59,6 @@ def moved_blocks(book: Book, valuation: Valuation) -> dict[str, Rows]:
     return blocks
 
 
-def carried_over(book: Book) -> dict[str, Rows]:
-    shown = read_change(book)
-    return _blocks(shown, read_log(book)[-REFITS_KEPT:]) if shown else {}
-
-
 def read_change(book: Book) -> Change | None:
     """What the sheet shows. None before the first refit."""
     note, since = (book.read(name).rows[0][0] for name in (_NOTE, _SINCE))

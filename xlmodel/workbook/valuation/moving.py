@@ -10,7 +10,7 @@ from xlmodel.workbook.valuation.overrides import overridden_cells
 
 def carried_over(book: Book, report: Report) -> dict[str, Rows]:
     """The log of refits, and the user's notes of their sources, each beside its setting or period."""
-    blocks = changes.carried_over(book)
+    blocks = changes.moved_blocks(book, report.valuation)
     for name, rows in assumptions.input_blocks(report.valuation.settings).items():
         notes = _notes(book, name)
         blocks[f"{name}_sources"] = [[notes.get(row[0]) if row[0] else None] for row in rows]
