@@ -26,6 +26,8 @@ _ACCOUNTS = {
     "shares": 120_000,
     "options": 9_000,
     "option_strike": 21,
+    "ltm_ebitda": 385_000,
+    "ltm_capex": 116_000,
     "exit_multiple": 10,
 }
 

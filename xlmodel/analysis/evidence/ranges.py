@@ -94,7 +94,6 @@ def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, Value
         lines = valuation.rerun(fixed | changes)
         revenue.append(lines[revenue_lines.subscription.key][:near].copy())
         figures.append([lines[line.key] for line in (value_lines.per_share, value_lines.operating_assets)])
-        # Reference cycles in the evaluation would keep these arrays until the next garbage collection.
         del lines
     per_share, assets = np.hstack(figures)
     valued = np.isfinite(per_share)

@@ -28,9 +28,9 @@ _ESTIMATES = (
     Column("Note", width=15),
 )
 QUALITY = (
-    ("Average miss on gross adds", "percent"),
-    ("Average miss on customers lost", "percent"),
-    ("Average miss on ending customers", "percent"),
+    ("Fit to past adds: average miss", "percent"),
+    ("Fit to past losses: average miss", "percent"),
+    ("Fit to past counts: average miss", "percent"),
     ("Sum of squared errors", "count"),
     ("Periods in the filings", "whole"),
     ("Forecasting method", "whole"),
