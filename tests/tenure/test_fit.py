@@ -131,7 +131,8 @@ def test_campaigns_and_columns_are_recovered_and_segments_differ():
 @pytest.mark.parametrize("baseline", ["weibull", "log-logistic"])
 @pytest.mark.parametrize("prospects", [True, False])
 def test_retention_agrees_with_lifelines(baseline, prospects):
-    lifelines = pytest.importorskip("lifelines")
+    import lifelines
+
     records = durations(WEIBULL, 3000)
     customers = records[records["started"] == 1]
     result = fit_tenure(records if prospects else customers, baseline=baseline, classes=1, correlated=False)
