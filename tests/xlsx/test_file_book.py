@@ -280,6 +280,13 @@ def test_a_lost_name_is_a_clear_error(definition):
         refitted(saved(book))
 
 
+def test_a_vast_name_or_array_is_refused_at_once():
+    with pytest.raises(InputError, match="more than 500,000 cells"):
+        refitted(saved(workbook({"Model": {}}, {"adds": "Model!$A$1:$XFD$1000000"})))
+    with pytest.raises(InputError, match="more than the limit"):
+        refitted(with_cells(saved(model()), 2, ['<c r="A4"><f t="array" ref="A4:XFD1000000">1</f></c>']))
+
+
 def test_a_block_that_is_too_small_changes_nothing():
     book = FileBook(finish(saved(model())), "model.xlsx")
     before = book.to_bytes()

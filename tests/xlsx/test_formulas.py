@@ -54,6 +54,8 @@ SUMPRODUCT(COLUMN(A1:F1)*tens)
 SUMPRODUCT({1,2,3},A1:C1)*rate
 SUMPRODUCT(tens/(1+half)^ones)*ROUND(half,0)
 tens*2
+MAX(tens-25,0)+IF(ones>2,SUM(tens*2),0)
+VLOOKUP(10,A1:F3,3,FALSE)+MATCH(4,ones,0)+SUMIF(ones,"<>2",tens)
 INDEX(rate,1,1)+INDEX(B2,1)
 half*thrice*alias
 IFERROR(gone,7)
@@ -85,6 +87,11 @@ SUM(both)
 SUM(A1:C1 B1:D2)
 beside
 itself
+MATCH(35,A2:Z2)
+HLOOKUP(9,A1:Z2,2,TRUE)
+LOOKUP(35,A2:Z2)
+COUNTIF(A4:F4,"<>a")
+TREND(tens,ones,7)
 CELL("filename")
 """.strip().splitlines()
 

@@ -6,13 +6,12 @@ Each rule was found by comparing it with LibreOffice, and tests/xlsx keeps that 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
-import ironcalc
 from openpyxl.styles.numbers import is_date_format
 
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.references import TOKEN, moves, sheet_key, sole_area
+from xlmodel.workbook.xlsx.reliable import is_reliable
 from xlmodel.workbook.xlsx.stored import FROM_1904
 
 # Marks what ironcalc cannot compute. Its own #N/IMPL! does not survive its parser.
@@ -64,8 +63,8 @@ _TAKE_RANGES: dict[str, tuple[int, ...]] = {
     **dict.fromkeys(("MATCH", "NPV"), (0,)),
 }
 _RETURN_ARRAYS = frozenset(("COLUMN", "FILTER", "MMULT", "ROW", "SORT", "TRANSPOSE", "UNIQUE", "XLOOKUP"))
-# They would describe the copy that is calculated, not the workbook.
-_ABOUT_THE_FILE = frozenset(("CELL", "FORMULATEXT", "INFO", "ISFORMULA", "SHEET", "SHEETS"))
+# Given a range in an ordinary formula, Excel takes the cell in the formula's own row or column, and ironcalc all.
+_INTERSECTING = frozenset(("AND", "AVERAGE", "IF", "MAX", "MIN", "OR", "PRODUCT", "SUM"))
 
 # ironcalc knows only the calendar that starts in 1900.
 _DAYS_TO_1904 = 1462
@@ -92,15 +91,6 @@ class _Term:
     is_array: bool = False
     # Of a call: each argument's text.
     arguments: tuple[str, ...] = ()
-
-
-@cache
-def _is_known(function: str) -> bool:
-    # IFERROR would hide the #NAME? of a function that Excel has and ironcalc lacks, so ask beforehand.
-    probe = ironcalc.create("probe")
-    probe.update_cell_with_formula(0, 1, 1, f"={function}()")
-    probe.evaluate()
-    return probe.get_cell_value(0, 1, 1) != "#NAME?"
 
 
 def plain_names(document: Document) -> dict[str, str]:
@@ -173,8 +163,10 @@ class Translation:
         return terms[0] if len(terms) == 1 else _bracketed([terms])
 
     def _call(self, written: str, name: str, arguments: list[list[_Term]], in_array: bool) -> _Term:
-        if name in _ABOUT_THE_FILE or not _is_known(written):
+        if not is_reliable(written, name, [_joined(terms) for terms in arguments]):
             raise Untranslatable
+        if name in _INTERSECTING and not in_array:
+            arguments = [_intersected(terms) for terms in arguments]
         arrays = {index for index, terms in enumerate(arguments) if any(term.is_array for term in terms)}
         if in_array and arrays:
             if name in _ELEMENTWISE:
@@ -200,6 +192,13 @@ class Translation:
 
 def _joined(terms: list[_Term]) -> str:
     return "".join(term.text for term in terms)
+
+
+def _intersected(terms: list[_Term]) -> list[_Term]:
+    signs = {term.text.strip() for term in terms if term.kind == "sign"} - {""}
+    if not signs or ":" in signs:
+        return terms
+    return [_Term("SINGLE", f"_xlfn.SINGLE({t.text})") if t.kind == "area" and t.is_array else t for t in terms]
 
 
 def _bracketed(arguments: list[list[_Term]]) -> _Term:

@@ -9,6 +9,8 @@ from functools import cached_property
 from lxml import etree
 
 from xlmodel.inputs.grid import CellError, column_letters
+from xlmodel.inputs.limits import TABLE_CELLS
+from xlmodel.inputs.problems import refusal
 from xlmodel.workbook.xlsx.package import MAIN, MAIN_NAMESPACE, Element
 from xlmodel.workbook.xlsx.references import Area, Pattern, Place, area_of, row_and_column
 from xlmodel.workbook.xlsx.stored import Calendar, Stored, same
@@ -95,6 +97,9 @@ class Sheet:
             place, text, kind = (self.key, row, column), element.text or "", element.get("t")
             if kind in ("array", "dataTable"):
                 area = area_of(self.key, element.get("ref") or cell.get("r", ""))
+                if area.height * area.width > TABLE_CELLS:
+                    message = f"This array formula fills more than the limit of {TABLE_CELLS:,} cells."
+                    raise refusal(f"{self.name}!{area.address}", message, "Enter it over fewer, or refit in Excel.")
                 found.append(Formula(place, cell, Pattern(text, place), kind, area))
             elif kind == "shared":
                 if text or element.get("si") not in shared:
