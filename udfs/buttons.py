@@ -21,6 +21,7 @@ from xlmodel.workbook.freeze import freeze
 from xlmodel.workbook.live import live_workbook
 from xlmodel.workbook.tenure.refit import refit as refit_tenure
 from xlmodel.workbook.valuation.refit import refit as refit_valuation
+from xlmodel.workbook.xlsx.package import Package
 
 # A message box cuts its text at about this many characters.
 _LONGEST_MESSAGE = 1000
@@ -151,16 +152,18 @@ def _counting(excel: Excel, label: str, steps: Sequence[int]) -> Iterator[int]:
 
 def _open(excel: Excel, data: bytes) -> str:
     """As a new workbook that has not been saved yet. There is nothing more to tell."""
-    with _draft(excel) as path:
+    # Excel refuses a workbook with macros under the other suffix.
+    suffix = ".xlsm" if b"macroEnabled" in Package(data).parts["[Content_Types].xml"] else ".xlsx"
+    with _draft(excel, suffix) as path:
         path.write_bytes(data)
-        excel.ask("open")
+        excel.ask("open", suffix)
     return ""
 
 
 @contextmanager
-def _draft(excel: Excel) -> Iterator[Path]:
+def _draft(excel: Excel, suffix: str = ".xlsx") -> Iterator[Path]:
     """The one file through which Excel and Python pass whole workbooks."""
-    path = Path(excel.ask("draft"))
+    path = Path(excel.ask("draft", suffix))
     try:
         yield path
     finally:

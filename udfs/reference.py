@@ -43,11 +43,11 @@ def reference_page() -> str:
 
 def reference_workbook(buttons: Sequence[tuple[str, str]]) -> bytes:
     """`buttons` are labels, each with its help."""
-    sections = {"Buttons": buttons, "What an error means": _ERRORS}
+    sections = {"Buttons": buttons, "Worksheet functions": [("", _ABOUT)], "What an error means": _ERRORS}
     for function in (function for functions in _GROUPS.values() for function in functions):
         sections[function.signature] = [("", function.help), *((one.name, one.help) for one in function.arguments)]
     draft = Draft({})
-    sheet, row = plain_sheet(draft, "Help", _ABOUT), 4
+    sheet, row = plain_sheet(draft, "Help", "The buttons of the xlmodel tab, and its worksheet functions."), 4
     sheet.widths(22, _TEXT_WIDTH)
     for heading, entries in sections.items():
         sheet.heading(row, heading, 2)

@@ -119,5 +119,6 @@ def _draw_inputs(sheet: Sheet, tables: Mapping[str, Rows]) -> None:
         first = Style("input", "day" if isinstance(rows[-1][0], date) else "general", align="left")
         sheet.heading(FIRST_ROW - 1, name, width, left)
         sheet.block(name, sheet.area(FIRST_ROW, left, len(rows), width), [first, Style("input", align="right")])
+        sheet.put(FIRST_ROW, left, rows[0][0], Style("input", align="left"))
         sheet.widths(*[20] * width, 2, first=left)
         left += width + 1

@@ -2,16 +2,18 @@
 
 from datetime import date
 
+import openpyxl
 import pytest
 from openpyxl.styles import Protection
 from pyopenvba.interpreter._values import VBAErrorValue
 from xlmodel.udfs import buttons
 from xlmodel.udfs.excel_book import ExcelBook
+from xlmodel.udfs.functions import FUNCTIONS
 
 from tests.udfs import windows
 from tests.udfs.interpreter import Excel
 from tests.udfs.test_functions import FILINGS, SETTINGS, in_python
-from tests.xlsx.books import saved, workbook
+from tests.xlsx.books import saved, with_cells, workbook
 from xlmodel.inputs.grid import CellError, Percent
 from xlmodel.inputs.problems import InputError, Problem
 from xlmodel.workbook.xlsx import FileBook, finish
@@ -156,6 +158,33 @@ def test_a_write_that_fails_is_undone(blocks, tmp_path, monkeypatch):
 
 def test_refit_says_when_the_workbook_is_not_ours(blocks, tmp_path):
     assert "not an xlmodel valuation or tenure workbook" in opened(blocks, tmp_path).press("refit")
+
+
+def test_freeze_opens_a_copy_and_leaves_the_original(tmp_path):
+    live = with_cells(
+        saved(workbook({"Model": {"A1": 0, "B1": "=A1*2"}})), 1, ['<c r="A1"><f>XM_ET(C1)</f><v>3</v></c>']
+    )
+    requests = []
+
+    def serve(verb, request):
+        requests.append(verb)
+        if verb == "copy":
+            (tmp_path / "draft.xlsx").write_bytes(live)
+        if verb == "open":
+            frozen = openpyxl.load_workbook(tmp_path / "draft.xlsx")["Model"]
+            assert (frozen["A1"].value, frozen["B1"].value) == (3, "=A1*2")
+        return f"+{tmp_path / 'draft.xlsx'}"
+
+    windows.run_python("import xlmodel.udfs.server as server; server.press('freeze_copy')", serve)
+    assert [verb for verb in requests if verb in ("copy", "open", "write")] == ["copy", "open"]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_help_opens_a_workbook_that_names_every_function(blocks, tmp_path):
+    excel = opened(blocks, tmp_path)
+    assert excel.press("show_help") == ""
+    shown = [row[0] for row in excel.application.sheet(1).rows()]
+    assert {function.signature for function in FUNCTIONS.values()} <= set(shown)
 
 
 def test_nothing_is_served_unless_a_button_is_being_pressed(blocks, tmp_path):

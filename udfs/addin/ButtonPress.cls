@@ -44,12 +44,14 @@ failed:
 End Function
 
 Private Function Answer(ByVal verb As String, ByVal request As String) As String
+    Dim suffix As String
+    suffix = IIf(request = ".xlsm", ".xlsm", ".xlsx")
     Select Case verb
         Case "progress": Application.StatusBar = "xlmodel: " & request
         Case "tell": message = request
-        Case "draft": Answer = draft & ".xlsx"
-        Case "open": Workbooks.Add draft & ".xlsx"
-        Case "copy": Calculated().SaveCopyAs draft & ".xlsx"
+        Case "draft": Answer = draft & suffix
+        Case "open": Workbooks.Add draft & suffix
+        Case "copy": Calculated().SaveCopyAs draft & suffix
         Case "names": Answer = DefinedNames()
         Case "values", "formulas": Answer = Contents(Split(request, Chr$(29)), verb)
         Case "write": WriteAll Split(request, Chr$(29))

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from xlmodel.udfs.addin.link import link_class, literal
-from xlmodel.udfs.declaration import Function
+from xlmodel.udfs.declaration import Declared, Function
 from xlmodel.udfs.functions import FUNCTIONS, WHY
 
 _WRITTEN_BY_HAND = ("Buttons.bas", "ButtonPress.cls", "CellCodec.cls", "FormulaCall.cls", "ThisWorkbook.cls")
@@ -40,12 +40,19 @@ def _wrapper(function: Function) -> str:
 
 
 def _descriptions() -> str:
-    """The help that the Insert Function dialog shows. macOS has no such thing, and must not stop at it."""
-    lines = ["Option Explicit", "Option Private Module", "", "Public Sub XmDescribe()", "    On Error Resume Next"]
-    for function in (*FUNCTIONS.values(), WHY):
-        arguments = ", _\n        ".join(literal(argument.help) for argument in function.arguments)
-        lines += [
-            f'    Application.MacroOptions Macro:="{function.name}", Category:="xlmodel", _',
-            f"        Description:={literal(function.help)}, ArgumentDescriptions:=Array( _\n        {arguments})",
-        ]
-    return "\n".join([*lines, "End Sub\n"])
+    """The help that the Insert Function dialog shows. VBA limits a procedure's size, so each function has its own."""
+    declared = (*FUNCTIONS.values(), WHY)
+    calls = "".join(f"    Describe{function.name}\n" for function in declared)
+    # macOS takes no help text, and must not stop at it.
+    main = f"Public Sub XmDescribe()\n    On Error Resume Next\n{calls}End Sub\n"
+    return "\n".join(["Option Explicit\nOption Private Module\n", main, *map(_description, declared)])
+
+
+def _description(function: Declared) -> str:
+    arguments = ", _\n        ".join(literal(argument.help) for argument in function.arguments)
+    return (
+        f"Private Sub Describe{function.name}()\n"
+        f"""    Application.MacroOptions Macro:="'" & ThisWorkbook.Name & "'!{function.name}", Category:="xlmodel", _\n"""
+        f"        Description:={literal(function.help)}, ArgumentDescriptions:=Array( _\n        {arguments})\n"
+        "End Sub\n"
+    )
