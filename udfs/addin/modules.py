@@ -52,7 +52,8 @@ def _description(function: Declared) -> str:
     arguments = ", _\n        ".join(literal(argument.help) for argument in function.arguments)
     return (
         f"Private Sub Describe{function.name}()\n"
-        f"""    Application.MacroOptions Macro:="'" & ThisWorkbook.Name & "'!{function.name}", Category:="xlmodel", _\n"""
+        f"""    Application.MacroOptions Macro:="'" & ThisWorkbook.Name & "'!{function.name}", _\n"""
+        '        Category:="xlmodel", _\n'
         f"        Description:={literal(function.help)}, ArgumentDescriptions:=Array( _\n        {arguments})\n"
         "End Sub\n"
     )
