@@ -88,6 +88,14 @@ def test_losses_are_not_capitalised_and_earn_no_refund():
     assert any("still loses money" in text for text in cautions(valuation))
 
 
+@pytest.mark.parametrize(
+    ("changes", "caution"), [({"sac": 200_000}, "SAC is over"), ({"fixed_cost": 150}, "Fixed cost is")]
+)
+def test_a_cost_on_the_wrong_scale_is_pointed_out(changes, caution):
+    assert cautions(company.report().valuation) == []
+    assert any(text.startswith(caution) for text in cautions(company.report(**changes).valuation))
+
+
 def test_unused_tax_losses_do_not_last_for_ever():
     plain, sheltered = (company.report(horizon_years=5, tax_losses=losses).valuation for losses in (0, 1e9))
     assert sheltered.figure(value.horizon_value) > plain.figure(value.horizon_value)

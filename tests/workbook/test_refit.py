@@ -113,6 +113,16 @@ def test_bad_cells_are_all_named_and_the_file_is_left_alone(book):
     assert book.read_bytes() == before
 
 
+def test_unused_columns_and_rows_of_the_filings_may_be_deleted(book):
+    workbook = openpyxl.load_workbook(book)
+    workbook.defined_names["filings"].attr_text = "Filings!$A$6:$E$80"
+    workbook.save(book)
+    office.set_cells(book, NEW_QUARTER)
+    assert office.named(book, "master_check") == "Refit needed"
+    xlmodel.refit(book)
+    assert office.named(book, "master_check") == "OK"
+
+
 @pytest.mark.parametrize("periods", [8, 20])
 def test_periods_pasted_across_are_never_cut_short(book, periods):
     across = zip(*company.FILINGS[: periods + 1], strict=True)

@@ -3,9 +3,11 @@
 from xlmodel.finance import cash_lines as cash
 from xlmodel.finance import comparison_lines as compared
 from xlmodel.finance import fitted_lines as fitted
+from xlmodel.finance import revenue_lines as sales
 from xlmodel.finance import value_lines as value
 from xlmodel.finance.evaluate import compute
 from xlmodel.finance.formula import Expr, all_of, given, known, sum_if, sum_product
+from xlmodel.finance.setting_lines import ready
 from xlmodel.finance.valuation import Valuation
 from xlmodel.inputs.catalogue import SETTINGS
 from xlmodel.inputs.finance_settings import OUTLOOK
@@ -40,6 +42,13 @@ CAUTIONS: dict[str, Expr] = {
     ),
     "First-year EBITDA is far from the last twelve months', even allowing for growth. Check the costs.": _apart(
         compared.ebitda_gap, compared.revenue_gap, 25
+    ),
+    "SAC is over ten years of ARPU. Check the scales: SAC and ARPU are in single currency units.": all_of(
+        ready, given("sac") > 120 * sales.current_arpu
+    ),
+    "Fixed cost is over 20 times revenue, or under a thousandth of it. It must be on the filings' money scale.": all_of(
+        given("fixed_cost") > 0,
+        (given("fixed_cost") / compared.revenue > 20) + (compared.revenue / given("fixed_cost") > 1000),
     ),
     "Value per share is over five times the share price, or under a fifth of it. Check the scales.": all_of(
         value.per_share * 1 > 0, (value.per_share / given("price") > 5) + (given("price") / value.per_share > 5)

@@ -18,7 +18,7 @@ from openpyxl.drawing.text import CharacterProperties, Font, Paragraph, Paragrap
 
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.draft import Sheet
-from xlmodel.workbook.style import FONT, NAVY
+from xlmodel.workbook.style import FONT, NAVY, NOTE
 
 _POINT = 12700
 # Whole numbers get separators; small ones keep their decimals.
@@ -114,7 +114,14 @@ def place(sheet: Sheet, box: Area, chart: Any, title: str, y_format: str, legend
         chart.legend.position, chart.legend.txPr, chart.legend.overlay = "b", small, False
     else:
         chart.legend = None
+    _name_by_cells(sheet, box, chart)
     corners = AnchorMarker(col=box.left - 1, row=box.top - 1), AnchorMarker(col=box.right, row=box.bottom)
     chart.anchor = TwoCellAnchor("twoCell", *corners)
     sheet.worksheet.add_chart(chart)
     return chart
+
+
+def _name_by_cells(sheet: Sheet, box: Area, chart: Any) -> None:
+    """Put the series' names in cells behind the chart. LibreOffice loses a name that is not in a cell when it saves."""
+    for row, series in enumerate((one for part in chart._charts for one in part.series), box.top + 1):
+        series.tx = SeriesLabel(StrRef(sheet.put(row, box.left, series.tx.v, NOTE).ref))

@@ -1,6 +1,6 @@
 """The Record sheet: a copy of the inputs that Python last used, so that a change to them shows without Python."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
 from xlmodel.inputs.problems import refusal
@@ -8,8 +8,8 @@ from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft
 from xlmodel.workbook.style import NOTE, RED, Style
 
-# Rows that a user may insert into a block before its copy is outgrown.
-SPARE_ROWS = 20
+# What a user may insert before a block outgrows its copy. Only their own tables may gain or lose columns.
+SPARE_ROWS, SPARE_COLUMNS = 20, 6
 
 
 def changed(names: Iterable[str]) -> str:
@@ -29,32 +29,35 @@ def read_copy(book: Book, name: str) -> Grid:
     return book.read(f"{name}_copy")
 
 
-def check_shape(book: Book, name: str) -> None:
-    """A block that has gained or lost columns could never again match its copy."""
+def check_shape(book: Book, name: str, tables: Collection[str]) -> None:
+    """Refuse a block that could never again match its copy."""
     grid = book.read(name)
-    if len(grid.rows[0]) != len(read_copy(book, name).rows[0]):
+    spare = len(read_copy(book, name).rows[0]) - len(grid.rows[0])
+    if spare < 0 or (spare and name not in tables):
         raise refusal(
             grid.place(0, 0),
-            "Columns have been inserted into this table, or deleted from it.",
-            "Undo that, or move to a new workbook with: xlmodel value OLD.xlsx -o NEW.xlsx",
+            "Too many columns have been inserted here." if spare < 0 else "Columns have been deleted here.",
+            "Undo that. Keep your own workings to the right of the cream cells, or on a sheet of your own.",
         )
 
 
-def draw_record(draft: Draft, names: Sequence[str]) -> None:
-    """For each input block, already drawn: its copy, and the cell `<name>_changed`."""
+def draw_record(draft: Draft, names: Sequence[str], tables: Collection[str] = ()) -> None:
+    """For each input block, already drawn: its copy, and the cell `<name>_changed`. `tables` may change in width."""
     sheet = draft.sheet("Record", "The inputs as Python last read them. A refit rewrites this sheet.", "check")
     sheet.header(FIRST_ROW, 1, [Column("Input", width=26), Column("Differences", "whole", 12)])
     sheet.widths(*[16] * max(draft.areas[name].width for name in names), first=3)
     top, count = FIRST_ROW + len(names) + 2, Style("formula", "count")
     for position, name in enumerate(names, FIRST_ROW + 1):
         source = draft.areas[name]
-        sheet.heading(top, f"Rows of {name}, and the differences in each", source.width + 2)
-        copy = sheet.block(f"{name}_copy", sheet.area(top + 1, 3, source.height + SPARE_ROWS, source.width), [None])
+        width = source.width + SPARE_COLUMNS * (name in tables)
+        sheet.heading(top, f"Rows of {name}, and the differences in each", width + 2)
+        copy = sheet.block(f"{name}_copy", sheet.area(top + 1, 3, source.height + SPARE_ROWS, width), [None])
         for number in range(copy.height):
             row, kept = copy.top + number, copy.row(number).local
             sheet.put(row, 1, number + 1, Style("note", align="left"))
             # Row by row, so that inserting a row does not break the test. &"" tells a blank from a zero.
-            differences = f'SUMPRODUCT(--(INDEX({name},A{row},0)&""<>{kept}&""))'
+            as_wide = f"C{row}:INDEX({kept},1,COLUMNS({name}))" if name in tables else kept
+            differences = f'SUMPRODUCT(--(INDEX({name},A{row},0)&""<>{as_wide}&""))'
             sheet.formula(row, 2, f"IFERROR({differences},SUMPRODUCT(LEN({kept})))", count)
         # An error in a row that was empty, or a row beyond the copy, shows in the amount of text.
         filled = f"IFERROR(--(SUMPRODUCT(LEN({name}))<>SUMPRODUCT(LEN({name}_copy))),1)"

@@ -1,6 +1,6 @@
 """The Assumptions sheet: every single setting, and what follows from them alone."""
 
-from xlmodel.finance.fitted_lines import starting_arpu
+from xlmodel.finance.fitted_lines import starting_arpu, starting_customers
 from xlmodel.finance.setting_lines import DERIVED, NEEDED, settings_faults
 from xlmodel.inputs.catalogue import FIT_SECTIONS, LIVE_SECTIONS
 from xlmodel.inputs.grid import Rows
@@ -44,7 +44,8 @@ def draw(draft: Draft) -> None:
     faults = f'SUMPRODUCT(--({live.fixed}<>""))'
     draft.name(settings_faults.key, sheet.formula(row, 3, faults, Style("formula", "whole")))
     waits = [
-        f'IF(ISNUMBER({starting_arpu.key}),"",", a refit with revenue in the filings")',
+        f'IF(ISNUMBER({starting_customers.key}),"",", a refit")',
+        f'IF(ISNUMBER({starting_customers.key})>ISNUMBER({starting_arpu.key}),", revenue in the filings (or arpu)","")',
         *(f'IF({draft.areas[key].part(column=2, width=1).local}="Needed",", {key}","")' for key in needed),
         f'IF(COUNTIF({live.fixed},"Not*")>0,", a setting marked on Assumptions","")',
         'IF(inputs_complete>can_value,", terminal growth below WACC","")',

@@ -86,6 +86,6 @@ def _draw(blocks: Mapping[str, Rows], months: int) -> Draft:
     ranges.draw(draft)
     backtest.draw(draft)
     checks.draw(draft, committee.CHECKS)
-    draw_record(draft, INPUTS)
+    draw_record(draft, INPUTS, tables.TABLES)
     summary.draw(draft)
     return draft

@@ -18,6 +18,7 @@ from xlmodel.workbook.settings_table import cell_value
 from xlmodel.workbook.valuation import layout, outlook
 from xlmodel.workbook.valuation.monthly import FORECAST_ROWS
 from xlmodel.workbook.valuation.overrides import overridden_cells
+from xlmodel.workbook.valuation.tables import TABLES
 
 
 def refit(book: Book) -> tuple[Report, list[str]]:
@@ -37,7 +38,7 @@ def months_of(book: Book) -> int:
 def write_report(book: Book, report: Report, further: Mapping[str, Rows] | None = None) -> list[str]:
     """Write every block that Python computes, any `further` ones, and each setting in which the report differs."""
     for name in layout.INPUTS:
-        check_shape(book, name)
+        check_shape(book, name, TABLES)
     _intact(book.read("forecast_months"), len(FORECAST_ROWS))
     check_horizon(report.valuation.settings, months_of(book))
     forecast, settings = report.valuation.forecast, report.valuation.settings
