@@ -55,11 +55,11 @@ def main() -> None:
         started, used, rows = time.perf_counter(), dict[int, tuple[float, float]](), {}
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as batch:
             while batch.poll() is None:
+                time.sleep(0.5)
                 used |= usage(batch.pid)
                 done = len(list(output.glob("firm*.xlsx")))
                 cpu, memory = (sum(one[column] for one in used.values()) for column in (0, 1))
                 rows[-(-5 * done // arguments.companies)] = done, time.perf_counter() - started, cpu, memory
-                time.sleep(0.5)
     print(f"{'reports':>8}{'wall s':>9}{'CPU s':>9}{'peak MB, all processes':>25}")
     for done, wall, cpu, memory in list(rows.values())[1:]:
         print(f"{done:>8}{wall:>9.1f}{cpu:>9.1f}{memory:>25.0f}")
