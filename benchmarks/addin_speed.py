@@ -10,11 +10,10 @@ from itertools import count
 from pathlib import Path
 from unittest import mock
 
-from xlmodel.udfs.excel_book import Excel
-
 import xlmodel
 from benchmarks.fit_speed import timed
 from tests.udfs import calls, libreoffice, windows
+from xlmodel.udfs.excel_book import Excel
 from xlmodel.workbook.xlsx import FileBook
 
 _PRESS = "import xlmodel.udfs.server; xlmodel.udfs.server.press('refit')"

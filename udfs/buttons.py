@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from xlmodel.api.books import template
+from xlmodel.inputs.problems import InputError, refusal
+from xlmodel.inputs.sources import read_bytes
 from xlmodel.udfs.declaration import help_of
 from xlmodel.udfs.excel_book import Excel, ExcelBook
 from xlmodel.udfs.reference import message_workbook, reference_workbook
 from xlmodel.udfs.self_test import self_test_workbook
-
-from xlmodel.api.books import template
-from xlmodel.inputs.problems import InputError, refusal
-from xlmodel.inputs.sources import read_bytes
 from xlmodel.workbook.checks import kind_of
 from xlmodel.workbook.evidence.filling import fill_backtest, fill_bootstrap
 from xlmodel.workbook.freeze import freeze

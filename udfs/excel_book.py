@@ -7,11 +7,10 @@ blocks. ButtonPress.cls is the other end.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from xlmodel.udfs.cells import FIELD, GROUP, as_text, decoded, flattened, grid_of
-
 from xlmodel.inputs.grid import Grid, Rows
 from xlmodel.inputs.problems import refusal
-from xlmodel.workbook.xlsx.blocks import block_area, definitions, padded
+from xlmodel.udfs.cells import FIELD, GROUP, as_text, decoded, flattened, grid_of
+from xlmodel.workbook.xlsx.blocks import block_area, is_block, padded
 from xlmodel.workbook.xlsx.references import Area, sheet_key, sole_area
 
 # Blocks of up to so many cells, such as settings, all come with the first one that is asked for.
@@ -45,7 +44,7 @@ class ExcelBook:
         self._replies: dict[str, dict[Area, list[str]]] = {"values": {}, "formulas": {}}
 
     def has(self, name: str) -> bool:
-        return bool(definitions(self._names, name))
+        return is_block(self._names, name)
 
     def read(self, name: str) -> Grid:
         area = block_area(self.name, self._names, name)

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from xlmodel.udfs.declaration import Declared
 from xlmodel.udfs.functions import GROUPS, WHY
-
 from xlmodel.workbook.draft import Draft, Sheet
 from xlmodel.workbook.style import NOTE, Style
 

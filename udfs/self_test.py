@@ -8,9 +8,6 @@ from collections.abc import Mapping
 from datetime import date
 
 import numpy as np
-from xlmodel.udfs.declaration import Function
-from xlmodel.udfs.functions import FUNCTIONS, WHY
-from xlmodel.udfs.reference import plain_sheet
 
 from xlmodel.analysis.report import fit_case
 from xlmodel.api.example import example_case
@@ -23,6 +20,9 @@ from xlmodel.inputs.settings import from_keywords
 from xlmodel.inputs.tenure_options import read_options
 from xlmodel.tenure.simulate import simulate
 from xlmodel.tenure.typed import typed_model
+from xlmodel.udfs.declaration import Function
+from xlmodel.udfs.functions import FUNCTIONS, WHY
+from xlmodel.udfs.reference import plain_sheet
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import GREEN, RED, Style
 from xlmodel.workbook.xlsx.stored import FROM_1900

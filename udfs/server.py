@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import xlwings as xw
+
+from xlmodel.inputs.grid import CellError, Rows
+from xlmodel.inputs.problems import InputError
 from xlmodel.udfs import buttons
 from xlmodel.udfs.cells import flattened, grid_of
 from xlmodel.udfs.declaration import Waiting
 from xlmodel.udfs.excel_book import Excel
 from xlmodel.udfs.functions import FUNCTIONS
 from xlmodel.udfs.memory import remembered
-
-from xlmodel.inputs.grid import CellError, Rows
-from xlmodel.inputs.problems import InputError
 
 # Excel turns a whole array into #VALUE! if it holds longer text beside anything but text.
 _LONGEST_TEXT = 255

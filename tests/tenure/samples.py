@@ -58,13 +58,16 @@ def durations(truth=MODEL_1, size=6211, seed=1, watched=(20, 27)):
 def dated(frame, seed=0):
     """The same records as a billing system would export them at AS_OF, on any day of each month."""
     random, last = np.random.default_rng(seed), np.datetime64(AS_OF, "M")
-    days = np.sort(random.integers(0, 28, (3, len(frame))), axis=0)
-    seen = last - frame["months_observed"].to_numpy()
-    start = seen + frame["months_to_start"].to_numpy()
+    days = np.sort(random.integers(0, 28, (3, len(frame))), axis=0).astype("timedelta64[D]")
+    observed, waited, active = (
+        frame[f"months_{name}"].to_numpy().astype("timedelta64[M]") for name in ("observed", "to_start", "active")
+    )
+    seen = last - observed
+    start = seen + waited
     dates = [
         pd.Series((month.astype("datetime64[D]") + day).astype(str)).where(happened, "")
         for month, day, happened in zip(
-            (seen, start, start + frame["months_active"].to_numpy()),
+            (seen, start, start + active),
             days,
             (np.ones(len(frame), bool), frame["started"].to_numpy() == 1, frame["ended"].to_numpy() == 1),
             strict=True,

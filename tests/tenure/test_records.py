@@ -239,7 +239,7 @@ def test_a_streamed_file_names_the_same_rows_and_stops_at_the_limit(tmp_path, mo
         read(path)
 
 
-DAYS = st.integers(0, 400).map(lambda days: str(np.datetime64("2023-06-01") + days))
+DAYS = st.integers(0, 400).map(lambda days: str(np.datetime64("2023-06-01") + np.timedelta64(days, "D")))
 
 
 @given(st.lists(st.tuples(st.sampled_from("abcd"), st.lists(DAYS, min_size=1, max_size=3).map(sorted)), min_size=1))

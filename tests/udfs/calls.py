@@ -2,10 +2,9 @@
 
 from datetime import date
 
-from xlmodel.udfs.functions import FUNCTIONS
-
 from tests.udfs import windows
 from xlmodel.inputs.grid import CellError, Percent, column_letters
+from xlmodel.udfs.functions import FUNCTIONS
 from xlmodel.workbook.xlsx.stored import FROM_1900
 
 # As pywin32 delivers them.

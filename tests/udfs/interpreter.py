@@ -6,9 +6,9 @@ from pathlib import Path
 from pyopenvba.apps.excel import ExcelApplication
 from pyopenvba.interpreter._objects import VBAObject, method
 from pyopenvba.interpreter._values import EMPTY, VBAArray, VBAErrorValue
-from xlmodel.udfs.addin.modules import modules
 
 from tests.udfs import windows
+from xlmodel.udfs.addin.modules import modules
 
 LINK = """
 Public Python As Object

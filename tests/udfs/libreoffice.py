@@ -12,12 +12,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from tests.udfs import windows
+from tests.xlsx.books import edited, parts, with_parts
 from xlmodel.udfs.addin.build import with_macros
 from xlmodel.udfs.addin.modules import modules
 from xlmodel.udfs.cells import GROUP, as_text, decoded
-
-from tests.udfs import windows
-from tests.xlsx.books import edited, parts, with_parts
 
 LINK = """
 Private Function Exchange(ByVal request As String) As String

@@ -10,13 +10,13 @@ import pytest
 from lxml import etree
 from pyopenvba import ExcelFile
 from pyopenvba.apps.excel import ExcelApplication
+
+from tests.xlsx.books import parts, saved, workbook
 from xlmodel.udfs.addin.build import build
 from xlmodel.udfs.addin.link import link_class, literal
 from xlmodel.udfs.addin.modules import modules
 from xlmodel.udfs.buttons import BUTTONS
 from xlmodel.udfs.functions import FUNCTIONS, WHY
-
-from tests.xlsx.books import parts, saved, workbook
 
 PYTHON = "C:\\Users\\Zoë O'Neil\\py 3\\python.exe"
 

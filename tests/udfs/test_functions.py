@@ -6,9 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from xlmodel.udfs.functions import FUNCTIONS, WHY, company
-from xlmodel.udfs.reference import reference_page
-from xlmodel.udfs.self_test import example_tables
 
 import xlmodel
 from tests.udfs.calls import call, failure, request, send
@@ -16,6 +13,9 @@ from xlmodel.analysis.evidence.bootstrap import run_bootstrap
 from xlmodel.api.example import example_case
 from xlmodel.api.tenure_books import MODEL_1
 from xlmodel.inputs.grid import CellError, Percent
+from xlmodel.udfs.functions import FUNCTIONS, WHY, company
+from xlmodel.udfs.reference import reference_page
+from xlmodel.udfs.self_test import example_tables
 
 FILINGS, SETTINGS = (example_tables()[name] for name in ("filings", "settings"))
 KEYWORDS = {given.key: given.value for given in example_case().given}

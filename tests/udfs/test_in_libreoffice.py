@@ -1,13 +1,13 @@
 """From a real spreadsheet program, through the add-in's VBA, to Python and back."""
 
 import pytest
-from xlmodel.udfs.functions import FUNCTIONS
-from xlmodel.udfs.self_test import self_test_workbook
 
 import xlmodel
 from tests import office
 from tests.udfs import libreoffice
 from xlmodel.api.books import template
+from xlmodel.udfs.functions import FUNCTIONS
+from xlmodel.udfs.self_test import self_test_workbook
 
 
 @pytest.fixture(scope="module")

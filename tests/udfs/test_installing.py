@@ -8,12 +8,12 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-from xlmodel.udfs.addin import doctor, modules
-from xlmodel.udfs.addin.build import build, with_macros
-from xlmodel.udfs.addin.install import addin_path, install, script_path
 
 from tests.xlsx.books import saved, workbook
 from xlmodel.cli import main
+from xlmodel.udfs.addin import doctor, modules
+from xlmodel.udfs.addin.build import build, with_macros
+from xlmodel.udfs.addin.install import addin_path, install, script_path
 
 
 @pytest.fixture

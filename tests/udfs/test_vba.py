@@ -6,9 +6,6 @@ import openpyxl
 import pytest
 from openpyxl.styles import Protection
 from pyopenvba.interpreter._values import VBAErrorValue
-from xlmodel.udfs import buttons
-from xlmodel.udfs.excel_book import ExcelBook
-from xlmodel.udfs.functions import FUNCTIONS
 
 from tests.udfs import windows
 from tests.udfs.interpreter import Excel
@@ -16,6 +13,9 @@ from tests.udfs.test_functions import FILINGS, SETTINGS, in_python
 from tests.xlsx.books import saved, with_cells, workbook
 from xlmodel.inputs.grid import CellError, Percent
 from xlmodel.inputs.problems import InputError, Problem
+from xlmodel.udfs import buttons
+from xlmodel.udfs.excel_book import ExcelBook
+from xlmodel.udfs.functions import FUNCTIONS
 from xlmodel.workbook.xlsx import FileBook, finish
 
 VALUE_ERROR, NOT_AVAILABLE = VBAErrorValue(2015), VBAErrorValue(2042)

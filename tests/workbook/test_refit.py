@@ -123,6 +123,19 @@ def test_unused_columns_and_rows_of_the_filings_may_be_deleted(book):
     assert office.named(book, "master_check") == "OK"
 
 
+def test_sheets_that_the_value_does_not_need_may_be_deleted(book):
+    workbook, unwanted = openpyxl.load_workbook(book), ("Drivers", "Retention", "Sensitivity", "Changes", "Backtest")
+    for title in unwanted:
+        del workbook[title]
+    for name in workbook.defined_names.values():
+        if name.attr_text.partition("!")[0] in unwanted:
+            name.attr_text = "#REF!"
+    workbook.save(book)
+    office.set_cells(book, NEW_QUARTER)
+    assert xlmodel.refit(book).to_dict()["valuation"]["per_share"] == pytest.approx(afresh().per_share, rel=1e-9)
+    assert office.named(book, "master_check") == "OK"
+
+
 @pytest.mark.parametrize("periods", [8, 20])
 def test_periods_pasted_across_are_never_cut_short(book, periods):
     across = zip(*company.FILINGS[: periods + 1], strict=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lxml import etree
 from pyopenvba import ExcelFile, VBAModuleKind  # type: ignore[import-untyped]
+
 from xlmodel.udfs.addin.modules import modules
 from xlmodel.udfs.buttons import BUTTONS
-
 from xlmodel.workbook.xlsx.package import Element, Package, relationships_part, zipped
 
 _RIBBON_PART = "customUI/customUI.xml"

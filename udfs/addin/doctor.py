@@ -13,11 +13,11 @@ from pathlib import Path
 
 from pyopenvba import ExcelFile  # type: ignore[import-untyped]
 from pyopenvba.exceptions import PyOpenVBAError  # type: ignore[import-untyped]
+
+from xlmodel.inputs.sources import read_bytes
 from xlmodel.udfs.addin.install import addin_path, has_excel, script_path
 from xlmodel.udfs.addin.link import literal
 from xlmodel.udfs.addin.modules import modules
-
-from xlmodel.inputs.sources import read_bytes
 from xlmodel.workbook.freeze import addin_formulas
 from xlmodel.workbook.xlsx import FileBook
 

@@ -7,9 +7,8 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from xlmodel.udfs.addin.build import build
-
 from xlmodel.inputs.problems import refusal
+from xlmodel.udfs.addin.build import build
 from xlmodel.workbook.xlsx import save
 
 

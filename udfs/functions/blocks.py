@@ -3,12 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from xlmodel.udfs import arguments
-from xlmodel.udfs.declaration import Argument, worksheet_function
-from xlmodel.udfs.functions.company import report_of
-from xlmodel.udfs.functions.tenure import fit_of
-from xlmodel.udfs.memory import remembered
-
 from xlmodel.analysis.report import Report
 from xlmodel.finance.fitted_lines import FACTS
 from xlmodel.finance.valuation import STANDARD_YEARS
@@ -16,6 +10,11 @@ from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Setting
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
+from xlmodel.udfs import arguments
+from xlmodel.udfs.declaration import Argument, worksheet_function
+from xlmodel.udfs.functions.company import report_of
+from xlmodel.udfs.functions.tenure import fit_of
+from xlmodel.udfs.memory import remembered
 from xlmodel.workbook.live import TENURE, VALUATION, Form
 from xlmodel.workbook.record import copy_of
 from xlmodel.workbook.tenure import layout as tenure_layout

@@ -2,11 +2,6 @@
 
 from dataclasses import replace
 
-from xlmodel.udfs import arguments
-from xlmodel.udfs.declaration import Waiting
-from xlmodel.udfs.functions.company import case_function, company_function, complete, report_of
-from xlmodel.udfs.functions.tables import frame_rows
-
 from xlmodel.analysis.report import Case, Report
 from xlmodel.api import committee
 from xlmodel.api.valuing import Result
@@ -15,6 +10,10 @@ from xlmodel.inputs.grid import Grid, Rows
 from xlmodel.inputs.problems import Problem
 from xlmodel.inputs.setting import Setting
 from xlmodel.inputs.settings import Given
+from xlmodel.udfs import arguments
+from xlmodel.udfs.declaration import Waiting
+from xlmodel.udfs.functions.company import case_function, company_function, complete, report_of
+from xlmodel.udfs.functions.tables import frame_rows
 
 _TENURE = arguments.single(
     Setting(

@@ -5,10 +5,6 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any
 
-from xlmodel.udfs import arguments
-from xlmodel.udfs.declaration import Argument, Function, Waiting, declared
-from xlmodel.udfs.memory import remembered
-
 from xlmodel.analysis.report import Case, Report, fit_case, report_on
 from xlmodel.finance.cautions import waiting_for
 from xlmodel.finance.cohorts import SPANS
@@ -18,6 +14,9 @@ from xlmodel.inputs.grid import Grid, Rows
 from xlmodel.inputs.problems import Problem
 from xlmodel.inputs.setting import Setting, Settings
 from xlmodel.inputs.settings import Given, resolve
+from xlmodel.udfs import arguments
+from xlmodel.udfs.declaration import Argument, Function, Waiting, declared
+from xlmodel.udfs.memory import remembered
 
 FILINGS = arguments.table(
     "filings",

@@ -1,14 +1,13 @@
 """Worksheet functions for the customer model."""
 
-from xlmodel.udfs.functions.company import PERIOD, company_function
-from xlmodel.udfs.functions.tables import by_period, frame_rows
-
 from xlmodel.analysis.report import Report
 from xlmodel.api.fitting import Fit
 from xlmodel.api.valuing import Result
 from xlmodel.finance.annual import ANNUAL
 from xlmodel.finance.revenue_lines import arpu
 from xlmodel.inputs.grid import Rows
+from xlmodel.udfs.functions.company import PERIOD, company_function
+from xlmodel.udfs.functions.tables import by_period, frame_rows
 from xlmodel.workbook.valuation import fit as fit_sheet
 
 

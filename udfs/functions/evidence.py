@@ -2,11 +2,6 @@
 
 from dataclasses import astuple, fields, replace
 
-from xlmodel.udfs import arguments
-from xlmodel.udfs.functions.company import case_function, company_function, complete, report_of
-from xlmodel.udfs.functions.tables import frame_rows
-from xlmodel.udfs.memory import remembered
-
 from xlmodel.analysis.evidence.bootstrap import PROCESSES, RESAMPLES, Interval, run_bootstrap
 from xlmodel.analysis.evidence.futures import LEVEL
 from xlmodel.analysis.evidence.profiles import Point
@@ -20,6 +15,10 @@ from xlmodel.inputs.catalogue import FIT_SECTIONS
 from xlmodel.inputs.finance_settings import REVENUE
 from xlmodel.inputs.grid import Rows
 from xlmodel.inputs.setting import Setting
+from xlmodel.udfs import arguments
+from xlmodel.udfs.functions.company import case_function, company_function, complete, report_of
+from xlmodel.udfs.functions.tables import frame_rows
+from xlmodel.udfs.memory import remembered
 
 _MEASURE = arguments.single(
     Setting(

@@ -5,10 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from xlmodel.udfs import arguments
-from xlmodel.udfs.declaration import Argument, Function, declared
-from xlmodel.udfs.memory import remembered
-
 from xlmodel.inputs.grid import CellError, Grid, Rows
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Setting
@@ -18,6 +14,9 @@ from xlmodel.inputs.tenure_settings import FIT_SECTIONS, SECTIONS, TABLE_MONTHS
 from xlmodel.tenure import tables
 from xlmodel.tenure.cautions import cautions
 from xlmodel.tenure.fit import TenureFit
+from xlmodel.udfs import arguments
+from xlmodel.udfs.declaration import Argument, Function, declared
+from xlmodel.udfs.memory import remembered
 from xlmodel.workbook.tenure import data
 from xlmodel.workbook.tenure.columns import rows_of
 from xlmodel.workbook.tenure.refit import fit_inputs

@@ -1,10 +1,5 @@
 """Worksheet functions for revenue, cash flow and value."""
 
-from xlmodel.udfs import arguments
-from xlmodel.udfs.declaration import Waiting
-from xlmodel.udfs.functions.company import PERIOD, company_function, complete
-from xlmodel.udfs.functions.tables import by_period
-
 from xlmodel.analysis.report import Report
 from xlmodel.api.valuing import FIGURES, Result
 from xlmodel.finance import revenue_lines
@@ -12,6 +7,10 @@ from xlmodel.finance.annual import ANNUAL
 from xlmodel.inputs.grid import CellError, Rows
 from xlmodel.inputs.problems import Problem
 from xlmodel.inputs.setting import Setting
+from xlmodel.udfs import arguments
+from xlmodel.udfs.declaration import Waiting
+from xlmodel.udfs.functions.company import PERIOD, company_function, complete
+from xlmodel.udfs.functions.tables import by_period
 
 _FIGURE = arguments.single(
     Setting(

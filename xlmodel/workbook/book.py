@@ -9,7 +9,9 @@ from xlmodel.inputs.grid import Grid, Rows
 class Book(Protocol):
     """Blocks are addressed by defined name, so users may move them or insert rows."""
 
-    def has(self, name: str) -> bool: ...
+    def has(self, name: str) -> bool:
+        """Whether the name is there and still has its cells."""
+        ...
 
     def read(self, name: str) -> Grid:
         """The values that the block shows."""

@@ -59,8 +59,8 @@ def draw_record(draft: Draft, names: Sequence[str], tables: Collection[str] = ()
             as_wide = f"C{row}:INDEX({kept},1,COLUMNS({name}))" if name in tables else kept
             differences = f'SUMPRODUCT(--(INDEX({name},A{row},0)&""<>{as_wide}&""))'
             sheet.formula(row, 2, f"IFERROR({differences},SUMPRODUCT(LEN({kept})))", count)
-        # An error in a row that was empty, or a row beyond the copy, shows in the amount of text.
-        filled = f"IFERROR(--(SUMPRODUCT(LEN({name}))<>SUMPRODUCT(LEN({name}_copy))),1)"
+        # An error, or a row beyond the copy, shows in the amount of text.
+        filled = f"(IFERROR(SUMPRODUCT(LEN({name})),0)<>SUMPRODUCT(LEN({name}_copy)))"
         sheet.put(position, 1, name, NOTE)
         total = sheet.formula(position, 2, f"SUM({sheet.area(copy.top, 2, copy.height).local})+{filled}", count)
         draft.name(f"{name}_changed", total)

@@ -45,6 +45,8 @@ _MEANINGS = (
 
 def refit_blocks(book: Book, valuation: Valuation) -> dict[str, Rows]:
     """To be called before anything is written. A refit that changes nothing leaves the sheet as it is."""
+    if not book.has(_LOG):
+        return {}
     return _with_line(book, earlier_position(book), valuation, len(book.read(_LOG).rows))
 
 
@@ -60,7 +62,9 @@ def moved_blocks(book: Book, valuation: Valuation) -> dict[str, Rows]:
 
 
 def read_change(book: Book) -> Change | None:
-    """What the sheet shows. None before the first refit."""
+    """What the sheet shows. None before the first refit, or if the sheet has been deleted."""
+    if not book.has(_NOTE):
+        return None
     note, since = (book.read(name).rows[0][0] for name in (_NOTE, _SINCE))
     if not note:
         return None

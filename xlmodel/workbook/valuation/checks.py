@@ -26,7 +26,7 @@ def close(first: str, second: str, size: str) -> str:
 _CHECKS = (
     Check(
         "Filings, Drivers and Retention end within their cream cells",
-        f"COUNTA({','.join(f'{name}_below' for name in TABLES)})=0",
+        "+".join(f"IFERROR(SUMPRODUCT(LEN({name}_below)),0)" for name in TABLES) + "=0",
         "Table is full",
         "Insert rows above the table's last and move the entries into them.",
     ),

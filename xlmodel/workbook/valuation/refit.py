@@ -37,7 +37,8 @@ def months_of(book: Book) -> int:
 
 def write_report(book: Book, report: Report, further: Mapping[str, Rows] | None = None) -> list[str]:
     """Write every block that Python computes, any `further` ones, and each setting in which the report differs."""
-    for name in layout.INPUTS:
+    inputs = {name: book.read(name).rows if book.has(name) else [] for name in layout.INPUTS}
+    for name in filter(book.has, inputs):
         check_shape(book, name, TABLES)
     _intact(book.read("forecast_months"), len(FORECAST_ROWS))
     check_horizon(report.valuation.settings, months_of(book))
@@ -45,10 +46,11 @@ def write_report(book: Book, report: Report, further: Mapping[str, Rows] | None 
     filed = _intact(book.read("forecast_facts"), len(FACTS.lines)).rows[0][0]
     old_last = month_of(filed) if isinstance(filed, date) else None
     overrides = overridden_cells(book, old_last, forecast.fit.last)
-    blocks = layout.forecast_blocks(forecast) | layout.report_blocks(report, overrides)
+    computed = layout.forecast_blocks(forecast) | layout.report_blocks(report, overrides)
+    # The user may delete a sheet that only reports, and a workbook may be older than a block.
+    blocks = {name: rows for name, rows in computed.items() if book.has(name)}
     blocks |= changes.refit_blocks(book, report.valuation) | dict(further or {})
 
-    inputs = {name: book.read(name).rows for name in layout.INPUTS}
     first_year = forecast.projection.first // 12
     if old_last is None or first_year not in inputs["outlook"][0]:
         inputs["outlook"] = outlook.moved_to(book.read("outlook"), first_year)

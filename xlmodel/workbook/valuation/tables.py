@@ -8,6 +8,7 @@ from xlmodel.inputs.problems import refusal
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
+from xlmodel.workbook.record import read_copy
 from xlmodel.workbook.style import HEADER, HEADER_RIGHT, NOTE, Style
 
 TABLES = ("filings", "drivers", "cohort_table")
@@ -56,6 +57,8 @@ def periods_held(draft: Draft) -> int:
 
 def read(book: Book, name: str) -> Grid:
     """Refuses a table that has spilled out of its block, as part of it would be missed."""
+    if not book.has(name) and name != "filings" and not any(map(any, read_copy(book, name).rows[1:])):
+        return Grid(name, [])  # The user has deleted a sheet that they did not use.
     table, below, beside = (book.read(name + side) for side in ("", "_below", "_beside"))
     if any(cell is not None for cell in below.rows[0]):
         remedy = "Insert rows above the table's last, and move these entries into them."

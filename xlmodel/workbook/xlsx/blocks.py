@@ -20,6 +20,11 @@ def definitions(names: Names, name: str) -> list[str]:
     return [names["", key]] if ("", key) in names else [text for (_, known), text in names.items() if known == key]
 
 
+def is_block(names: Names, name: str) -> bool:
+    """False too once its cells have been deleted."""
+    return any(map(sole_area, definitions(names, name)))
+
+
 def block_area(book: str, names: Names, name: str, rows: Rows = ()) -> Area:
     """Raises InputError if the block is gone, or too small for the rows."""
     found = definitions(names, name)

@@ -12,7 +12,7 @@ from xlmodel.inputs import limits
 from xlmodel.inputs.grid import UNCALCULATED, Cell, Grid, Rows
 from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.inputs.sources import check_package
-from xlmodel.workbook.xlsx.blocks import block_area, definitions, padded, spare_value
+from xlmodel.workbook.xlsx.blocks import block_area, is_block, padded, spare_value
 from xlmodel.workbook.xlsx.charts import refresh_charts
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import MAIN
@@ -65,7 +65,7 @@ class FileBook:
         return not self._without_result
 
     def has(self, name: str) -> bool:
-        return bool(definitions(self.document.names, name))
+        return is_block(self.document.names, name)
 
     def read(self, name: str) -> Grid:
         sheet, area = self.locate(name)
