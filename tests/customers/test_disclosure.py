@@ -70,6 +70,16 @@ def test_a_launch_decades_before_the_first_filing():
     assert fit_of(run.filings(since=420), run.settings()).project(24).end[-1] == pytest.approx(run.end[-1], rel=0.015)
 
 
+def test_an_old_firm_that_has_lately_taken_off_is_not_forecast_to_collapse():
+    end = 1000 * 1.35 ** (np.arange(32) / 4)
+    rows = [["period", "end"], *([f"{2016 + at // 4}Q{at % 4 + 1}", count] for at, count in enumerate(end.tolist()))]
+    settings = RUN.settings(launch="1946-01", churn=0.03, market_size=12 * end[-1])
+    fit = fit_of(rows, settings)
+    assert fit.project(24).end[-1] > 1.3 * end[-1]
+    assert any("launched in 1946-01" in warning for warning in fit.warnings)
+    assert fit_of(rows, {**settings, "estimator": "paper"}).launch == 12 * 1946
+
+
 def test_seasons_follow_fiscal_quarters():
     run = simulate(Firm(noise=0), seed=0)
     header, *rows = run.filings()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from xlmodel.customers.counts import Counts
 from xlmodel.customers.sketch import Sketch
 from xlmodel.customers.structure import LOG_MARKET, LOG_REACH, LOG_SHAPE, SPREAD, WINBACK, Structure
 from xlmodel.inputs.arrays import Flags, Floats
@@ -30,6 +31,8 @@ SEASON_SD = 0.15
 DRIVER_SD = 0.1
 # In months.
 DRIFT_HALF_LIFE = 12
+# Customers grow no faster than this power of a firm's age. A launch within so many months of the first count stands.
+STEEPEST_GROWTH, RECENT_LAUNCH = 4, 120
 
 # First guesses, which each firm's own history revises, at three relative standard deviations: of one quarter's adds or
 # losses, of the drifting level of either, and of the best-observed quarter of a cohort table.
@@ -52,6 +55,20 @@ class Priors:
 
 def no_priors(structure: Structure) -> Priors:
     return Priors(np.zeros(structure.size), np.full(structure.size, np.inf))
+
+
+def months_dormant(counts: Counts) -> int:
+    """How much later than its launch a firm must have taken off, to have grown as fast as its filings show.
+
+    An old newspaper with a new digital edition would otherwise be read as a passing boom, and forecast to collapse.
+    """
+    months, customers = counts.months[1:], counts.organic[1:]
+    if customers[0] <= 0:
+        return 0
+    span, multiple = months - months[0], customers / customers[0]
+    grew = (span >= 24) & (multiple > 1)
+    oldest = np.min(span[grew] / np.expm1(np.log(multiple[grew]) / STEEPEST_GROWTH), initial=months[0])
+    return max(int(months[0] - max(oldest, RECENT_LAUNCH)), 0)
 
 
 def priors_for(structure: Structure, sketch: Sketch) -> Priors:

@@ -33,6 +33,11 @@ def _assumed(fit: "CustomerFit") -> Iterator[str]:
         falls = np.flatnonzero(filings.net_add < -churn * filings.months * filings.opening)
         if len(falls):
             yield f"In {filings.labels[falls[-1]]} customers fell by more than the assumed churn allows. Raise churn."
+    if fit.settings["launch"] is not None and fit.launch > fit.settings["launch"]:
+        yield (
+            f"Customers have grown too fast for a business launched in {month_label(fit.settings['launch'])}, so it is "
+            f"taken to date from {month_label(fit.launch)}. Set launch to when today's product began."
+        )
     market = fit.acquisition.get("market_size")
     if market and market.estimate and fit.objective.structure.market_stated:
         if fit.minimum.point[LOG_MARKET] < np.log(0.75):

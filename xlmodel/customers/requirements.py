@@ -66,7 +66,7 @@ def _launch_shown(filings: Filings) -> int | None:
 
 
 def _launch_problems(filings: Filings, launch: int | None) -> list[Problem]:
-    remedy = "Set launch to the month in which the first customer signed up, such as 2007-01; the year matters most."
+    remedy = "Set launch to the month in which the first customer signed up, as YYYY-MM; the year matters most."
     if launch is None:
         return [Problem("launch", f"The filings start in {filings.labels[0]}, after trading began.", remedy)]
     trading = (filings.end > 0) | (filings.add > 0) | (filings.loss > 0)

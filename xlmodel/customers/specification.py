@@ -7,7 +7,7 @@ import numpy as np
 
 from xlmodel.customers import beliefs
 from xlmodel.customers.cohort_churn import CohortChurn, pool_cohorts
-from xlmodel.customers.counts import spans
+from xlmodel.customers.counts import known_counts, spans
 from xlmodel.customers.drift import drift_over
 from xlmodel.customers.market import market_of_size, stated_market
 from xlmodel.customers.observations import Observations, observe
@@ -39,6 +39,9 @@ class Specification:
 def specify(history: History, settings: Settings) -> Specification:
     launch = check_requirements(history, settings)
     filings, last = history.filings, int(history.filings.last[-1])
+    if settings["estimator"] == "default":
+        dormant = beliefs.months_dormant(known_counts(filings, launch))
+        launch = min(launch + dormant, max(launch, int(filings.first[0])))
     churn_assumed = not shows_churn(history)
     age = last - launch + 1
     cohorts = pool_cohorts(history.cohorts, launch, max(int(filings.first[0]) - launch, 0), age + 1)
