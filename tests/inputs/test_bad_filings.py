@@ -60,7 +60,8 @@ MISTAKES = {
     "a century": (table("end", periods=["1921Q1", *LABELS[1:]]), ["limit of 50 years"]),
     "no customers": (table("revenue"), ["no customer figures"]),
     "no table": ([["a", "b"], [1, 2]], ["No table of filings"]),
-    "header alone": (table()[:1], ["No table of filings"]),
+    "header alone": (table()[:1], ["filings!A2", "no filings under the header"]),
+    "periods by number": (table(periods=range(1, 13)), ["filings!A2", "not a period"]),
 }
 
 
@@ -91,6 +92,18 @@ def test_seasonal_adds_that_add_up_are_not_taken_for_running_totals():
 
 def test_an_unusual_price_can_be_confirmed():
     assert read(table(revenue=REVENUE * 1000), unusual_arpu=True).filings.revenue[0] == 1000 * REVENUE[0]
+
+
+def test_a_high_price_on_stated_scales_is_only_a_warning():
+    (warning,) = read(customer_scale=1e3, money_scale=1e6).warnings
+    assert "21,4" in warning
+
+
+def test_annual_churn_read_as_monthly_is_a_warning_unless_the_counts_confirm_it():
+    (warning,) = read(table("end", churn_pct=[7.5] * 12)).warnings
+    assert "61% of customers leave in a year" in warning
+    assert read(table("end", churn_pct=[7.5] * 12), churn_basis="annual_average").warnings == ()
+    assert read(table("end", loss=8 * LOSS, churn_pct=8 * CHURN)).warnings == ()
 
 
 def test_years_that_do_not_match_their_quarters_point_to_the_fiscal_year():

@@ -55,6 +55,7 @@ LABEL_MEANINGS = {
     "end": [
         "Subscribers, end of period", "Ending Connected Fitness Subscriptions", "End of period", "Subs (000s)",
         "Paid memberships at end of period", "Period-end subscribers", "Closing base", "EOP subs", "Total customers",
+        "Ending logos", "Paid circulation", "Policies in force",
     ],
     "opening": ["Beginning subscribers", "Subscribers, beginning of period", "Opening balance", "BOP"],
     "net_add": [
@@ -79,6 +80,18 @@ LABEL_MEANINGS = {
 def test_the_usual_labels(measure):
     meanings = {label: (meaning := meaning_of(label)) and meaning.measure for label in LABEL_MEANINGS[measure]}
     assert meanings == dict.fromkeys(meanings, measure)
+
+
+def test_those_who_pay_outrank_the_audience():
+    lines = {"Total Monthly Active Users (MAUs)": 3 * END, "Premium Subscribers": END}
+    lines |= {"Total Revenue": 2 * REVENUE, "Premium Revenue": REVENUE}
+    assert_true_figures(read(table("add", "loss", **lines)).filings)
+
+
+def test_a_tier_is_not_taken_for_the_whole_company():
+    lines = {"Premium subscribers": END // 3, "Total subscribers": END}
+    lines |= {"Premium revenue": REVENUE // 2, "Total revenue": REVENUE}
+    assert_true_figures(read(table("add", "loss", **lines)).filings)
 
 
 def printed(figures, form="{:,}"):

@@ -19,6 +19,8 @@ from xlmodel.inputs.rounding import leeway
 IMMATERIAL = 1e-4
 # Firms average their customers by day or by month, so a reported rate is only near the one that the counts give.
 CHURN_TOLERANCE = 0.25
+# Above this, a rate is as likely to be a low quarterly or annual one as a high monthly one.
+HIGH_CHURN_PCT = 4
 
 
 def check_counts(filings: Filings, entries: Sequence[Entry], findings: Findings) -> None:
@@ -83,11 +85,6 @@ def _check_rates(filings: Filings, entries: Sequence[Entry], findings: Findings)
             f"Churn of {figure_text(churn_pct[row])}% in {filings.labels[row]} would lose every customer in a month.",
             "Give it in percent (1.5 is 1.5%), set churn_basis if it is annual, or label a count of customers loss.",
         )
-    if (monthly < 1).any() and np.nanmedian(monthly) > 0.1 and filings.churn_basis.startswith("monthly"):
-        findings.warnings.append(
-            f"Churn of about {figure_text(np.nanmedian(churn_pct))}% is read as a monthly rate, which is very high. "
-            "If it is quarterly or annual, set churn_basis."
-        )
     rows = np.flatnonzero((monthly > 0) & (monthly < 1))
     steps = np.diff(np.log(monthly[rows]))
     # A slipped decimal point stands out from the period on each side, or from the one before the last.
@@ -107,6 +104,7 @@ def _check_churn_basis(
     counts = derive_counts(filings.first, filings.last, without_churn, filings.churn_basis)
     both = (churn_pct > 0) & (counts["loss"] > 0) & (counts["opening"] > 0) & (counts["end"] > 0)
     if not both.any():
+        _doubt_monthly_churn(filings, findings)
         return
 
     def losses(basis: str) -> Floats:
@@ -136,6 +134,20 @@ def _check_churn_basis(
         findings.warnings.append(
             f"The counts disagree with the reported churn in {listing(gaps, 4)}. The counts are used. If customers "
             "were bought, sold or redefined, enter them under adjustment."
+        )
+
+
+def _doubt_monthly_churn(filings: Filings, findings: Findings) -> None:
+    """With no counts to check it by, only its size can show a quarterly or annual rate that is read as monthly."""
+    stated = filings.disclosed["churn_pct"] > 0
+    if not stated.any() or not filings.churn_basis.startswith("monthly"):
+        return
+    typical = float(np.median(filings.disclosed["churn_pct"][stated]))
+    if typical > HIGH_CHURN_PCT:
+        findings.warnings.append(
+            f"Churn of about {figure_text(typical)}% is read as a monthly rate, at which "
+            f"{1 - (1 - typical / 100) ** 12:.0%} of customers leave in a year. If it is quarterly or annual, set "
+            "churn_basis."
         )
 
 

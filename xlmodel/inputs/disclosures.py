@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass, replace
 
 from xlmodel.inputs import limits
-from xlmodel.inputs.cells import quoted
+from xlmodel.inputs.cells import is_blank, quoted, text_of
 from xlmodel.inputs.dates import MONTH_NUMBERS, MONTH_WORD
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.grid import Grid
-from xlmodel.inputs.labels import meaning_of
+from xlmodel.inputs.labels import is_period_heading, meaning_of, words_of
 from xlmodel.inputs.layout import Table, find_table
 from xlmodel.inputs.measures import Line, read_measures
 from xlmodel.inputs.months import MONTH_NAMES, month_label, month_of
-from xlmodel.inputs.periods import period_label
+from xlmodel.inputs.periods import is_period, period_label
 from xlmodel.inputs.problems import Findings, listing
 from xlmodel.inputs.setting import Settings
 from xlmodel.inputs.spans import spans_of
@@ -47,12 +47,7 @@ def read_entries(grid: Grid, settings: Settings, findings: Findings) -> list[Ent
     table = find_table(grid, lambda label: meaning_of(label) is not None, year_end, findings)
     if table is None or not table.series:
         if not findings.problems:
-            findings.fault(
-                grid.source,
-                "No table of filings was found.",
-                "Give a header with period and any of add, loss, end, revenue, churn_pct, then a row for each period, "
-                "such as 2015Q1.",
-            )
+            findings.fault(*_nothing_to_read(grid))
         return []
     lines = read_measures(table, settings, findings)
     spans = spans_of(table.periods, year_end, _sizes(lines) or [None] * len(table.periods))
@@ -79,6 +74,18 @@ def read_entries(grid: Grid, settings: Settings, findings: Findings) -> list[Ent
         )
         return []
     return [entry for entry in entries if first <= entry.first and entry.last <= last]
+
+
+def _nothing_to_read(grid: Grid) -> tuple[str, str, str]:
+    """The place, message and remedy for a grid in which no table was found."""
+    header, *body = grid.rows or [[]]
+    if not (header and is_period_heading(words_of(header[0])) and any(meaning_of(text_of(cell)) for cell in header)):
+        header_wanted = "Give a header with period and any of add, loss, end, revenue, churn_pct"
+        return grid.source, "No table of filings was found.", f"{header_wanted}, then a row for each period."
+    for row, (cell, *_) in enumerate(body, 1):
+        if not is_blank(cell) and not is_period(text_of(cell)):
+            return grid.place(row, 0), f"{quoted(cell)} is not a period.", "Write each as 2015Q1, 2015-03 or FY2015."
+    return grid.place(1, 0), "There are no filings under the header.", "Give each period, such as 2015Q1, its figures."
 
 
 def _sizes(lines: dict[str, Line]) -> list[float | None]:

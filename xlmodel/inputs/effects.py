@@ -107,7 +107,9 @@ def check_arpu(filings: Filings, entries: Sequence[Entry], settings: Settings, f
     low, high = USUAL_ARPU if in_parts else POSSIBLE_ARPU
     message = f"Revenue comes to {figure_text(level)} a customer a month"
     remedy = "Set customer_scale and money_scale to their units, such as 1000 and 1000000."
-    if not low <= level <= high:
+    # Where both scales are stated, a high price is the currency's or the product's.
+    stated = settings["customer_scale"] > 1 and settings["money_scale"] > 1
+    if level < low or (level > high and not stated):
         findings.fault(
             entries[rows[-1]].place_of("revenue"),
             f"{message}, so customers and revenue seem to be on different scales.",

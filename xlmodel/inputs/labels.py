@@ -22,23 +22,29 @@ MEASURES = {
 
 @dataclass(frozen=True)
 class Meaning:
-    """Of two labels for one measure, the higher `rank` is used. `plain` is False if some word in it is unknown."""
+    """Of two labels for one measure, the higher `rank` is used. `plain` is False if some word in it is unknown.
+
+    `segment` is those unknown words, such as `postpaid phone`.
+    """
 
     measure: str
     rank: tuple[int, ...]
     plain: bool
+    segment: frozenset[str]
 
 
 _CUSTOMERS = (
-    r"sub(?:scri(?:ber|ption))?s?|customers?|member(?:ship)?s?|users?|accounts?|clients?|connections?|lines|rgus?"
+    r"sub(?:scri(?:ber|ption))?s?|customers?|member(?:ship)?s?|users?|accounts?|clients?|connections?|lines|rgus?|"
+    r"logos|policies|policyholders|circulation"
 )
 _ADDS = r"add(?:s|ed|itions?)?|activations?|connects|sign ?ups?|joins|joiners|installs|intake|gained"
 _LOSSES = (
     r"loss(?:es)?|lost|deactivat(?:ions?|ed)|deacts|disconnect(?:s|ions?|ed)?|cancel(?:s|l?ations?|l?ed)|churn(?:ed|ers)|"
     r"terminations?|leavers|defections?"
 )
-_REVENUE = r"revenues?|revs?|sales|turnover"
+_REVENUE = r"revenues?|revs?|sales|turnover|dues|(?:membership|subscription) fees"
 _RECURRING = r"subscri(?:ber|ption)s?|member(?:ship)?s?|recurring|services?"
+_AUDIENCE = r"[mdw]aus?|(?:monthly|daily|weekly) active|registered"
 _WHOLE = r"total|consolidated|group|global|worldwide"
 # Ratios, costs and other lines that share a word with a measure.
 _OTHER = (
@@ -120,6 +126,7 @@ def meaning_of(label: str, heading: str = "") -> Meaning | None:
         not has(_OTHER, above),
         measure == "revenue" and has(_RECURRING, words),
         label == measure,
+        not has(_AUDIENCE, words),
         not unknown,
         has("paid|paying", words),
         has(_WHOLE, f"{words} {above}"),
@@ -127,7 +134,7 @@ def meaning_of(label: str, heading: str = "") -> Meaning | None:
     )
     # A company's accounts have adjustments too.
     is_vague = measure == "adjustment" and label != measure and not has(_CUSTOMERS, words)
-    return Meaning(measure, rank, not (unknown or is_vague))
+    return Meaning(measure, rank, not (unknown or is_vague), frozenset(unknown))
 
 
 def _measure(words: str) -> str | None:

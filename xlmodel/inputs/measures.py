@@ -62,7 +62,7 @@ def _choose(table: Table, findings: Findings) -> dict[str, Line]:
 
     returns = _returns(rivals)
     chosen, judged = {}, []
-    for measure, found in rivals.items():
+    for measure, found in _of_one_segment(rivals).items():
         meaning, line = max(found, key=lambda rival: rival[0].rank)
         chosen[measure] = line.series
         for other_meaning, other in found:
@@ -89,6 +89,22 @@ def _choose(table: Table, findings: Findings) -> dict[str, Line]:
         lines["add"] = Line(chosen["add"], [None if new is None else tidy(new + (back or 0)) for new, back in pairs])
         findings.warnings.append(f"Gross adds are {quoted(chosen['add'].label)} plus {quoted(returns.series.label)}.")
     return lines
+
+
+def _of_one_segment(rivals: dict[str, list[tuple[Meaning, Line]]]) -> dict[str, list[tuple[Meaning, Line]]]:
+    """Where the customers counted are one segment's, its other lines outrank the whole company's."""
+    counts = [meaning for meaning, _ in rivals.get("end", [])]
+    if not counts or not (segment := max(counts, key=lambda meaning: meaning.rank).segment):
+        return rivals
+    return {
+        measure: [
+            (replace(meaning, rank=(line.series.label == measure, meaning.segment == segment, *meaning.rank)), line)
+            for meaning, line in found
+        ]
+        if measure != "end"
+        else found
+        for measure, found in rivals.items()
+    }
 
 
 def _returns(rivals: dict[str, list[tuple[Meaning, Line]]]) -> Line | None:
