@@ -194,7 +194,7 @@ upside = EQUITY.figure(
     "Above (below) the share price",
     "rate",
     per_share / given("price") - 1,
-    when=all_of(can_value, given("price") > 0),
+    when=all_of(can_value, given("price") > 0, per_share > 0),
 )
 
 SCHEDULES = (TERMINAL, OPERATING, BRIDGE, DILUTION, EQUITY)

@@ -199,7 +199,7 @@ def _repeats_periods(frame: _Frame, column: int, rows: Iterable[int]) -> bool:
 
 
 def _check_widths(view: View, top: int, rows: Iterable[int]) -> None:
-    """In a CSV file, 13,844 without quotes is two cells, and pushes the rest of its row along."""
+    """In a CSV file, 12,345 without quotes is two cells, and pushes the rest of its row along."""
     if view.across or view.origins or view.grid.on_sheet:
         return
     width = max(column for column, cell in enumerate(view.rows[top], 1) if cell is not None)

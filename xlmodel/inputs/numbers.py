@@ -118,7 +118,7 @@ def tidy(value: float) -> float:
 
 
 def figure_text(value: float) -> str:
-    """A figure for a message: 13,844 or 1.67."""
+    """A figure for a message: 12,345 or 1.67."""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 

@@ -19,6 +19,11 @@ from xlmodel.workbook.valuation.fit import QUALITY, flows_chart
 
 CHART_YEARS = 15
 
+
+def _if_complete(formula: str) -> str:
+    return f'IF(inputs_complete=1,{formula},"n/a")'
+
+
 _HEADLINE: tuple[Figure, ...] = (
     ("Value per share", 'IF(ISNUMBER(value_per_share),value_per_share,"n/a")', "price"),
     ("Share price", 'IF(ISNUMBER(price),price,"n/a")', "price"),
@@ -29,8 +34,8 @@ _BRIDGE: tuple[Figure, ...] = (
     ("Terminal value", "terminal_value", "money"),
     ("Operating assets", "operating_assets", "money"),
     ("Return up to the date of the price", "roll_forward", "money"),
-    ("Non-operating assets", "other_assets", "money"),
-    ("Net debt", "-net_borrowing", "money"),
+    ("Non-operating assets", _if_complete("other_assets"), "money"),
+    ("Net cash (debt)", _if_complete("-net_borrowing"), "money"),
     ("Leases, minorities, convertibles", "-lease_claims-minority_claims-N(convertible_claims)", "money"),
     ("Equity", "equity_value", "money"),
     ("Diluted shares", "diluted_shares", "shares"),
@@ -39,13 +44,13 @@ _TOTALS = ("operating_assets", "equity_value")
 _RESTS_ON: tuple[Figure, ...] = (
     ("Scenario", 'IF(scenario="","base",scenario)', "whole"),
     ("Figures typed on Outlook", "COUNT(outlook_values)", "whole"),
-    ("WACC", "INDEX(scenario_wacc,1,1)", "rate"),
+    ("WACC", _if_complete("INDEX(scenario_wacc,1,1)"), "rate"),
     ("ARPU growth, first year", "INDEX(price_index,1,12)-1", "rate"),
     ("Growth of SAC and fixed cost", "INDEX(cost_index,1,12)-1", "rate"),
-    ("Terminal growth", 'IF(has_terminal_value=1,growth_for_ever,"none")', "rate"),
+    ("Terminal growth", _if_complete('CHOOSE(1+has_terminal_value,"none",growth_for_ever)'), "rate"),
     ("Monthly churn, first year", "INDEX(annual_monthly_churn,1,1)", "rate"),
-    ("EBITDA margin, first year", "INDEX(annual_ebitda_margin,1,1)", "percent"),
-    ("EBITDA margin, tenth year", "INDEX(annual_ebitda_margin,1,10)", "percent"),
+    ("EBITDA margin, first year", _if_complete("INDEX(annual_ebitda_margin,1,1)"), "percent"),
+    ("EBITDA margin, tenth year", _if_complete("INDEX(annual_ebitda_margin,1,10)"), "percent"),
 )
 _EVIDENCE: tuple[Figure, ...] = (
     *((label, f"INDEX(fit_quality,{row},1)", unit) for row, (label, unit) in enumerate(QUALITY[:3], 1)),
@@ -58,11 +63,12 @@ _EVIDENCE: tuple[Figure, ...] = (
 )
 _PANELS = {"Value": _BRIDGE, "What it rests on": _RESTS_ON, "Evidence": _EVIDENCE}
 _TORNADO_BARS = 8
+_NOT_IMPLIED = 'CHOOSE(1+can_value*ISNUMBER(price),"n/a","none in range")'
 
 
-def _found(block: str, row: int, column: int, otherwise: str = "n/a") -> str:
+def _found(block: str, row: int, column: int, otherwise: str = '"n/a"') -> str:
     cell = f"INDEX({block},{row},{column})"
-    return f'IF(ISNUMBER({cell}),{cell},"{otherwise}")'
+    return f"IF(ISNUMBER({cell}),{cell},{otherwise})"
 
 
 def _new_customer(key: str) -> Figure:
@@ -77,7 +83,7 @@ _PYTHON_PANELS: dict[str, Sequence[Figure]] = {
         ("Chance of being above the price", _found("value_draws", 1, 1), "percent"),
         ("Bear scenario", _found("scenario_results", 1, 3), "price"),
         ("Bull scenario", _found("scenario_results", 1, 2), "price"),
-        ("Backtest: average miss on customers", _found("backtest_summary", 1, 3, "not run"), "percent"),
+        ("Backtest: average miss on customers", _found("backtest_summary", 1, 3, '"not run"'), "percent"),
     ),
     "A new customer, after overheads": [
         *map(
@@ -86,7 +92,7 @@ _PYTHON_PANELS: dict[str, Sequence[Figure]] = {
         )
     ],
     "What the price implies, one at a time": [
-        (question.label, _found("implied_inputs", row, 2, "none"), question.unit)
+        (question.label, _found("implied_inputs", row, 2, _NOT_IMPLIED), question.unit)
         for row, question in enumerate(QUESTIONS, 1)
     ],
 }
