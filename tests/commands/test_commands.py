@@ -101,7 +101,8 @@ def test_no_command_overwrites_the_users_work_unasked(filings, tmp_path):
     book = tmp_path / "book.xlsx"
     command = ["value", str(filings), *company.options(), "-o", str(book)]
     assert main(["new", str(book)]) == 0
-    assert main(command) == 0
+    assert main(command) == main(command) == 0
+    assert main(["new", str(book)]) == 2
     office.set_cells(book, {"company": "Mine"})
     worked_on = book.read_bytes()
     assert main(command) == main(["new", str(book)]) == main(["value", str(book), "-o", str(book)]) == 2

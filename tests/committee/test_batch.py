@@ -130,6 +130,6 @@ def test_a_fault_of_ours_costs_only_that_company(tmp_path, monkeypatch):
 
 def test_the_comparison_is_valid_and_its_check_counts_failures(tmp_path, validate_ooxml):
     holdings = [holding_of("-a", company.report(price=20).committee), Holding("b", FAILED, problems=("+ \x07",))]
-    save_new(comparison_workbook(holdings), tmp_path / "comparison.xlsx")
+    save_new(comparison_workbook(holdings), "comparison", tmp_path / "comparison.xlsx")
     assert office.named(tmp_path / "comparison.xlsx", "master_check") == "Some companies have no report"
     validate_ooxml(tmp_path / "comparison.xlsx")

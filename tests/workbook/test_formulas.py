@@ -65,7 +65,7 @@ def test_the_file_is_valid(validate_ooxml, original):
         ({("churn_by_year", 0, 9): "two"}, "Check inputs"),
         ({("free_cash_flow", 0, 7): "=1/0"}, "Error"),
         ({("cohorts", 3, 20): 5_000}, "Error"),
-        ({"filings_below": "2090Q1"}, "Table is full"),
+        ({("filings_below", 2, 0): "2090Q1"}, "Rows outside a table"),
     ],
 )
 def test_the_master_check_turns(book, entries, verdict):

@@ -1,8 +1,7 @@
 """From tables and settings to a valuation and all that is said about it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from xlmodel.analysis.committee import Committee
@@ -24,7 +23,7 @@ from xlmodel.finance.valuation import (
 from xlmodel.inputs.catalogue import SECTIONS
 from xlmodel.inputs.grid import Grid
 from xlmodel.inputs.history import read_history
-from xlmodel.inputs.problems import InputError, Problem, refusal
+from xlmodel.inputs.problems import InputError, refusal, reporting
 from xlmodel.inputs.setting import Settings
 from xlmodel.inputs.settings import Given, resolve
 
@@ -72,14 +71,14 @@ def fit_case(case: Case) -> CustomerFit:
     """Raises InputError with every problem in the tables and the settings."""
     settings, problems = resolve(case.given, SECTIONS)
     problems += growth_problems(settings)
-    with _reporting(problems, case.places):
+    with reporting(problems, case.places):
         return fit_chosen(read_history(case.filings, case.drivers, settings, case.cohorts), settings)
 
 
 def appraise(case: Case, months: int = 0) -> Report:
     """For at least `months` months: the length of a workbook's axis, where there is one already."""
     fit = fit_case(case)
-    with _reporting([], case.places):
+    with reporting([], case.places):
         return report_on(make_forecast(fit, max(months, months_for(fit.settings))), fit.settings)
 
 
@@ -97,14 +96,3 @@ def check_horizon(settings: Settings, months: int) -> None:
     if 12 * settings["horizon_years"] > months:
         remedy = "Shorten the horizon, or move to a longer workbook with: xlmodel value OLD.xlsx -o NEW.xlsx"
         raise refusal("horizon_years", f"This workbook holds {months // 12} years.", remedy)
-
-
-@contextmanager
-def _reporting(problems: list[Problem], places: Mapping[str, str]) -> Iterator[None]:
-    """Raise these problems together with any found inside, each at the cell or file that holds its setting."""
-    try:
-        yield
-    except InputError as error:
-        problems = [*problems, *error.problems]
-    if problems:
-        raise InputError(replace(one, place=places.get(one.place, one.place)) for one in problems) from None

@@ -101,7 +101,7 @@ def batch_given(
     done = parallel(delayed(_value)(company, run) for company in companies)
     found = {one.name: one for one in tqdm(done, total=len(companies), unit="company", disable=not progress)}
     holdings = [found[company.name] for company in companies]
-    save_new(comparison_workbook(holdings), output / COMPARISON, overwrite)
+    save_new(comparison_workbook(holdings), "comparison", output / COMPARISON, overwrite)
     return Portfolio(holdings, output / COMPARISON)
 
 
@@ -110,7 +110,7 @@ def _prepare(folder: Path, output: Path, companies: Sequence[Company], overwrite
     if output.resolve() in inputs:
         remedy = f"Name a folder of their own, such as {folder / 'reports'}."
         raise refusal(str(output), "This folder holds inputs, which the reports could replace or be taken for.", remedy)
-    check_output(output / COMPARISON, overwrite)
+    check_output("comparison", output / COMPARISON, overwrite)
     try:
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -146,7 +146,7 @@ def _report(company: Company, run: _Run) -> Holding:
     result = Result(appraise(case if book else replace(case, given=[*run.defaults, *case.given])), book)
     holding, path = holding_of(company.name, result.report.committee), run.output / f"{company.name}.xlsx"
     try:
-        check_output(path, run.overwrite)
+        check_output("valuation", path, run.overwrite)
         warnings = (*_other_value(result, holding), *result.to_excel(path, overwrite=run.overwrite).warnings)
     except InputError as error:
         return replace(holding, status=NOT_WRITTEN, problems=_sentences(error), warnings=Result(result.report).warnings)

@@ -26,14 +26,14 @@ def new(
     path: FilePath, *, tenure: bool = False, example: bool = False, live: bool = False, overwrite: bool = False
 ) -> None:
     """Write a blank template, or a worked example on simulated data. A live one needs the add-in."""
-    check_output(path, overwrite)
+    check_output("template", path, overwrite)
     draft = template(tenure=tenure, example=example)
     if live:
         from xlmodel.workbook.live import live_workbook
 
         save(path, live_workbook(draft), replace=True)
     else:
-        save_new(draft, path, overwrite)
+        save_new(draft, "template", path, overwrite)
 
 
 def template(*, example: bool, tenure: bool = False) -> Draft:

@@ -35,7 +35,7 @@ class Study:
         from xlmodel.workbook.output import check_output
 
         if not self._is_home(path):
-            check_output(path, overwrite)
+            check_output("valuation", path, overwrite)
 
     def write(self, path: FilePath, overwrite: bool, blocks: Mapping[str, Rows]) -> None:
         """Into the case's own workbook in place, keeping the user's work. Any other path gets a new workbook."""

@@ -131,7 +131,7 @@ class TenureResult:
         from xlmodel.workbook.tenure.assumptions import sources_in
         from xlmodel.workbook.tenure.layout import new_workbook
 
-        save_new(new_workbook(self.fit, sources_in(self.book) if self.book else {}), path, overwrite)
+        save_new(new_workbook(self.fit, sources_in(self.book) if self.book else {}), "tenure", path, overwrite)
 
     def __repr__(self) -> str:
         return tenure_text(self.fit, self.warnings)

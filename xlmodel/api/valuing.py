@@ -153,7 +153,7 @@ class Result:
 
         notes = left_behind(self.book) if self.book else []
         carried = carried_over(self.book, self.report) if self.book else {}
-        save_new(new_workbook(self.report, {**carried, **self.evidence}, notes), path, overwrite)
+        save_new(new_workbook(self.report, {**carried, **self.evidence}, notes), "valuation", path, overwrite)
         return Result(self.report, update_book=lambda: notes)
 
     def __repr__(self) -> str:

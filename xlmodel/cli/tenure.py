@@ -33,7 +33,7 @@ def _tenure(arguments: argparse.Namespace) -> None:
     if arguments.output:
         from xlmodel.workbook.output import check_output
 
-        check_output(arguments.output, arguments.force)
+        check_output("tenure", arguments.output, arguments.force)
     given = [*(from_toml(arguments.assumptions) if arguments.assumptions else ()), *options.given(arguments)]
     result = tenure_from(arguments.input, given)
     if arguments.scores:

@@ -1,7 +1,8 @@
 """Bad input, reported all at once, each fault with its place and a remedy."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -33,6 +34,17 @@ class InputError(ValueError):
 def refusal(place: str, message: str, remedy: str) -> InputError:
     """The error for a single fault that stops all further reading."""
     return InputError([Problem(place, message, remedy)])
+
+
+@contextmanager
+def reporting(problems: list[Problem], places: Mapping[str, str]) -> Iterator[None]:
+    """Raise these problems together with any found inside, each at the cell or file that holds its setting."""
+    try:
+        yield
+    except InputError as error:
+        problems = [*problems, *error.problems]
+    if problems:
+        raise InputError(replace(one, place=places.get(one.place, one.place)) for one in problems) from None
 
 
 class Unreadable(ValueError):

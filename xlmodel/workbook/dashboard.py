@@ -51,3 +51,4 @@ def draw_legend(sheet: Sheet, row: int) -> None:
     sheet.put(row, 4, "Black: a live formula", Style("formula"))
     sheet.put(row, 7, "Green: written by a refit", Style("fitted"))
     sheet.print_only(sheet.area(1, 1, row, WIDTH), one_page=True)
+    sheet.worksheet.page_setup.orientation = "portrait"

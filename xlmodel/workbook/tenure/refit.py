@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from xlmodel.inputs.grid import Grid
-from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.problems import refusal, reporting
 from xlmodel.inputs.records import read_records
 from xlmodel.inputs.settings import Given
 from xlmodel.inputs.tenure_options import read_options
@@ -30,7 +30,8 @@ def fit_inputs(records: Grid, given: Sequence[Given]) -> TenureFit:
     """A table that is only a header leaves the typed-in parameters to stand alone."""
     options = read_options(given)
     alone = options.typed and not data.holds_records(records)
-    return fit_records(None if alone else read_records(records, options), options)
+    with reporting([], {one.key: one.place for one in given}):
+        return fit_records(None if alone else read_records(records, options), options)
 
 
 def refit(book: Book) -> TenureFit:

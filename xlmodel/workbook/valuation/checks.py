@@ -11,7 +11,7 @@ from xlmodel.workbook.draft import Draft, Sheet
 from xlmodel.workbook.record import changed
 from xlmodel.workbook.style import Style
 from xlmodel.workbook.valuation.formulas import figure_formula
-from xlmodel.workbook.valuation.tables import TABLES
+from xlmodel.workbook.valuation.tables import MOVE_UP, TABLES
 
 FIT_INPUTS = (*TABLES, "fit_settings")
 LIVE_INPUTS = ("assumptions", "outlook", "scenario_levers")
@@ -25,10 +25,10 @@ def close(first: str, second: str, size: str) -> str:
 
 _CHECKS = (
     Check(
-        "Filings, Drivers and Retention end within their cream cells",
+        "No entries stand below the tables on Filings, Drivers and Retention",
         "+".join(f"IFERROR(SUMPRODUCT(LEN({name}_below)),0)" for name in TABLES) + "=0",
-        "Table is full",
-        "Insert rows above the table's last and move the entries into them.",
+        "Rows outside a table",
+        MOVE_UP,
     ),
     Check(
         "The fit is of the filings, drivers and fit settings as they now stand",

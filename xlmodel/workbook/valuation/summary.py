@@ -113,7 +113,6 @@ def draw(draft: Draft) -> None:
     top = _draw_panels(sheet, top + 18, _PYTHON_PANELS)
     _draw_spread(sheet, top)
     draw_legend(sheet, top + 17)
-    sheet.worksheet.page_setup.orientation = "portrait"
 
 
 def _draw_panels(sheet: Sheet, top: int, panels: Mapping[str, Sequence[Figure]]) -> int:

@@ -14,6 +14,8 @@ from xlmodel.workbook.style import HEADER, HEADER_RIGHT, NOTE, Style
 TABLES = ("filings", "drivers", "cohort_table")
 BLANK_TABLES: dict[str, Rows] = {"filings": [["period", *COLUMNS]], "drivers": [["month", "population"]]}
 _SOURCE = "source"
+_WATCHED_ROWS = 50
+MOVE_UP = "Move them into the table's empty rows. If it has none, insert rows above its last."
 HEADER_ROW = FIRST_ROW + 1
 # The least rows, the spare rows beyond those in use, and likewise for columns.
 _CAPACITY = {"filings": (200, 60, 0, 0), "drivers": (400, 120, 6, 2), "cohort_table": (40, 20, 21, 8)}
@@ -60,8 +62,8 @@ def read(book: Book, name: str) -> Grid:
     if not book.has(name) and name != "filings" and not any(map(any, read_copy(book, name).rows[1:])):
         return Grid(name, [])  # The user has deleted a sheet that they did not use.
     table, below, beside = (book.read(name + side) for side in ("", "_below", "_beside"))
-    if any(cell is not None for cell in below.rows[0]):
-        remedy = "Insert rows above the table's last, and move these entries into them."
+    if any(cell is not None for row in below.rows for cell in row):
+        remedy = MOVE_UP
         raise refusal(below.place(0, 0), "There are entries below the table, which would be missed.", remedy)
     # A heading beside a table that does not fill its block is the user's own working.
     if table.rows[0][-1] not in (None, COLUMNS[-1]) and beside.rows[0][0] not in (None, _SOURCE):
@@ -115,9 +117,8 @@ def _draw_table(sheet: Sheet, name: str) -> Area:
     header = HEADER_RIGHT if name == "filings" else Style("input", total=True, align="right")
     sheet.labels(HEADER_ROW, 1, [*(rows[0] if rows else ()), *[None] * width][:width], header)
     sheet.draft.style(sheet.worksheet.cell(HEADER_ROW, 1), Style(header.role, total=header.total))
-    sheet.draft.name(f"{name}_below", sheet.area(table.bottom + 1, 1, 1, width))
+    sheet.draft.name(f"{name}_below", sheet.area(table.bottom + 1, 1, _WATCHED_ROWS, width))
     sheet.draft.name(f"{name}_beside", sheet.area(table.top, table.right + 1))
-    sheet.put(table.bottom + 2, 1, "For more room: xlmodel value OLD.xlsx -o NEW.xlsx", NOTE)
     sheet.widths(14, *[16] * (width - 1))
     sheet.freeze(HEADER_ROW + 1, 2)
     return table
