@@ -85,7 +85,7 @@ def draw(draft: Draft) -> None:
         shown = width if number < SHADED_ROWS else len(rows[0])
         sheet.labels(table.top + number, 1, cells[:shown], Style("input", total=number == 0, align="right"))
     draft.name("records_overflow", sheet.area(table.bottom + 1, 1, 1, width))
-    sheet.put(table.bottom + 2, 1, _MORE_ROOM, NOTE)
+    sheet.put(FIRST_ROW - 1, 1, f"{_MORE_ROOM}.", NOTE)
     sheet.widths(*[16] * width)
     sheet.freeze(table.top + 1, 1)
     sheet.print_only(sheet.area(1, 1, table.top + SHADED_ROWS - 1, width), titles=table.top)
