@@ -7,6 +7,7 @@ from typing import Any
 import xlwings as xw
 
 from xlmodel.inputs.grid import CellError, Rows
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import InputError
 from xlmodel.udfs import buttons
 from xlmodel.udfs.cells import flattened, grid_of
@@ -29,6 +30,7 @@ def calculate(name, arguments):  # type: ignore[no-untyped-def]  # xlwings takes
 
 
 @remembered(256)
+@lean()
 def _reply(name: str, arguments: Sequence[Any]) -> list[float | str]:
     """The reason for a failure, or empty text; then the table."""
     try:
@@ -51,6 +53,7 @@ def _within_limit(rows: Rows) -> Rows:
     ]
 
 
+@lean()
 def press(button: str) -> None:
     # The caller is the add-in, which macOS does not list among the open books.
     application = next(iter(xw.apps)) if sys.platform == "darwin" else xw.Book.caller().app

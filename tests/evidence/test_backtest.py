@@ -144,10 +144,12 @@ def test_sirius_naive_errors_are_the_known_ones_and_the_default_beats_the_paper(
     assert np.mean(mape["default"] / mape["paper"]) < 1
 
 
-def test_dish_default_beats_the_paper_at_two_years_and_ten(shared_data):
+def test_dish_default_beats_the_paper_at_two_years_and_ten(shared_data, monkeypatch):
     history, settings = real_firm(shared_data, "dish")
-    assert len(choose_origins(history.filings, None)) == 59
-    backtest = run_backtest(history, settings, progress=lambda origins: origins[::5], methods=["default", "paper"])
+    origins = choose_origins(history.filings, None)
+    assert len(origins) == 59
+    monkeypatch.setattr("xlmodel.analysis.evidence.backtest.choose_origins", lambda *_: origins[::5])
+    backtest = run_backtest(history, settings, methods=["default", "paper"])
     default, paper = (backtest.score(method, *NEAR).mape[:REVENUE] for method in backtest.forecasts)
     assert np.mean(default / paper) <= 0.85
     assert backtest.years_ahead("default", 10).median[END] <= backtest.years_ahead("paper", 10).median[END] / 2

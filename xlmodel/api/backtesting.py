@@ -148,7 +148,7 @@ def backtest_study(study: Study, start: Cell, progress: bool) -> BacktestResult:
     except Unreadable as fault:
         raise InputError([fault.at("--from")]) from None
     first, bar = period.first if period else None, progress_bar(progress, "Backtest", "origin")
-    return BacktestResult(run_backtest(valuation.fit.history, valuation.settings, first, bar), study)
+    return BacktestResult(run_backtest(valuation.fit.history, valuation.settings, first, bar, parallel=True), study)
 
 
 def _line(label: str, shares: Floats) -> str:

@@ -62,4 +62,5 @@ def bootstrap(
 
 
 def bootstrap_study(study: Study, progress: bool) -> BootstrapResult:
-    return BootstrapResult(run_bootstrap(study.report.valuation, progress_bar(progress, "Bootstrap", "draw")), study)
+    bar = progress_bar(progress, "Bootstrap", "draw")
+    return BootstrapResult(run_bootstrap(study.report.valuation, bar, parallel=True), study)

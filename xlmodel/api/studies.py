@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xlmodel.analysis.evidence.backtest import Progress
+from xlmodel.analysis.evidence.sharing import Progress
 from xlmodel.analysis.report import Case, Report, appraise
 from xlmodel.api.cases import FilePath, Table, gather
 from xlmodel.api.valuing import Result

@@ -1,13 +1,13 @@
 """The `xlmodel` command. Each module declares its commands, and imports what they need only when one runs."""
 
 import argparse
-import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 
 from xlmodel.cli import addin, backtest, batch, books, settings, tenure, value
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -27,14 +27,13 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
-    # The matrices are small, and starting and waking BLAS threads costs more than they save.
+    # `lean` leaves BLAS threads idle, so they need not even be started.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A workbook is some hundred thousand live objects, which the collector would otherwise scan again and again.
-    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        return arguments.run(arguments) or 0
+        with lean():
+            return arguments.run(arguments) or 0
     except InputError as error:
         print(*error.problems, sep="\n", file=sys.stderr)
         return BAD_INPUT

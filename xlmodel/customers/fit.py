@@ -21,6 +21,7 @@ from xlmodel.customers.specification import specify
 from xlmodel.customers.structure import LOG_ATTRITION, LOG_MARKET, LOG_REACH
 from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.history import History
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.setting import Settings
 
 
@@ -150,6 +151,7 @@ class CustomerFit:
         return estimates.uncertainty(self.objective, self.minimum)
 
 
+@lean()
 def fit_customers(history: History, settings: Settings) -> CustomerFit:
     """Raises InputError if there is too little history, or the launch, churn or market size is needed."""
     firm = specify(history, settings)

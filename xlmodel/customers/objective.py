@@ -1,10 +1,8 @@
 """The sum of squares that a fit minimises: errors in the filings, and distances from the priors if there are any."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from xlmodel.customers.cohort_churn import CohortChurn
 from xlmodel.customers.flows import Flows
@@ -12,6 +10,7 @@ from xlmodel.customers.least_squares import Minimum, minimise
 from xlmodel.customers.observations import Observations
 from xlmodel.customers.structure import Process, Structure
 from xlmodel.inputs.arrays import Flags, Floats
+from xlmodel.inputs.lean import lean
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Objective:
     def minimise(self, start: Floats, tolerance: float, damping: float) -> Minimum:
         """The result's point is the whole parameter vector; its Jacobian has the free columns only."""
         low, high = self.structure.bounds()
-        with _thread_pools().limit(limits=1):
+        with lean():
             residuals = Residuals(self, start)
             bounds = low[self.free], high[self.free]
             longest_step = np.ones(self.free.sum())
@@ -93,9 +92,3 @@ class Residuals:
         lost = np.hstack([np.zeros((len(self._lost_slopes), split)), self._lost_slopes])
         slopes = np.vstack([observed, lost[:, free], np.eye(len(free))[:, free]])[self._rows]
         return slopes / (self._sd * np.hypot(1, self._errors * self._lenient))[:, None]
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    """On matrices this small, the threads of NumPy's and SciPy's two BLAS libraries only wait for each other."""
-    return ThreadpoolController()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.records import Records
 from xlmodel.inputs.tenure_options import Options
@@ -65,6 +66,7 @@ class TenureFit:
         return uncertainty_of(model, evidence_of(self.records.sample, model.design))
 
 
+@lean()
 def fit_records(records: Records | None, options: Options) -> TenureFit:
     """Raises `InputError`."""
     mix = mix_of(records.sample if records else None, options.segment)

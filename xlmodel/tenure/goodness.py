@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlmodel.inputs.arrays import Flags, Floats, Ints
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.record_cells import UNKNOWN, Cells, Sample
 from xlmodel.tenure.chances import Chances, chances_of
 from xlmodel.tenure.likelihood import evidence_of, spells_of
@@ -48,6 +49,7 @@ class Goodness:
     joint: JointTable
 
 
+@lean()
 def goodness_of(model: Model, sample: Sample, *, refit: bool) -> Goodness:
     cells = sample.cells
     calibration = np.random.default_rng(0).binomial(cells.count, 0.5)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.record_cells import Cells
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
 from xlmodel.tenure.model import Model
@@ -23,6 +24,7 @@ class Intervals:
     ever: Floats  # [low and high]
 
 
+@lean()
 def intervals_of(uncertainty: Uncertainty, mix: Floats, cells: Cells, discount_rate: float) -> Intervals:
     def results(model: Model) -> Floats:
         outlook = outlook_of(model, mix)

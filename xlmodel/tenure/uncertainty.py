@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlmodel.inputs.arrays import Flags, Floats
+from xlmodel.inputs.lean import lean
 from xlmodel.tenure.likelihood import Evidence, log_likelihood
 from xlmodel.tenure.model import Model
 
@@ -36,6 +37,7 @@ class Uncertainty:
         return np.linalg.norm(self.factor.T @ _slopes(result, self.model), axis=0)
 
 
+@lean()
 def uncertainty_of(model: Model, evidence: Evidence) -> Uncertainty:
     if _at_limit(model).any():
         # At a limit the likelihood need not curve downward, and holding the parameter there would claim that it is

@@ -22,6 +22,7 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.writer.excel import ExcelWriter
 
 from xlmodel.inputs.grid import Cell, Percent, Rows, column_letters
+from xlmodel.inputs.lean import lean
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.style import (
     AMBER,
@@ -90,6 +91,7 @@ class Draft:
             self._styles[style] = sample._style
         cell._style = self._styles[style]
 
+    @lean()
     def to_bytes(self) -> bytes:
         """The finished file, with every formula's result saved in it."""
         for sheet in self.sheets.values():

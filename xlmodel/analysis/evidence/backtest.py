@@ -1,8 +1,8 @@
 """Forecast from each past period with only what was then known, by every method, and compare with what happened."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from xlmodel.analysis.evidence.forecasts import METHODS, Forecasts, forecasts_at
 from xlmodel.analysis.evidence.futures import LEVEL
 from xlmodel.analysis.evidence.origins import HORIZONS, choose_origins, known_at, period_length
 from xlmodel.analysis.evidence.outcomes import END, held, outcomes
+from xlmodel.analysis.evidence.sharing import Progress, run_steps
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.history import History
@@ -21,8 +22,6 @@ LONG_YEARS = (5, 10)
 _CONVINCING_MONTHS = 60
 _POOR_COVERAGE = 0.6
 _HINDSIGHT = {"market_size": "market size (taken back at its growth)", "churn": "assumed churn"}
-# Given the steps of a long job, it yields them and shows how far the job has come.
-Progress = Callable[[Sequence[int]], Iterable[int]]
 
 
 @dataclass(frozen=True)
@@ -108,17 +107,22 @@ def run_backtest(
     start: int | None = None,
     progress: Progress = iter,
     methods: Sequence[str] = tuple(METHODS),
+    parallel: bool = False,
 ) -> Backtest:
     """`start` is the month in which the first origin may end. Raises InputError if no origin can be fitted."""
     step = period_length(history.filings)
     periods = 12 * max(LONG_YEARS) // step
-    made: dict[int, Forecasts] = {}
-    failed: dict[int, Problem] = {}
-    for origin in progress(choose_origins(history.filings, start)):
+
+    def forecast_from(origin: int) -> Forecasts | Problem:
         try:
-            made[origin] = forecasts_at(*known_at(history, settings, origin), methods, periods, step)
+            return forecasts_at(*known_at(history, settings, origin), methods, periods, step)
         except InputError as error:
-            failed[origin] = error.problems[0]
+            return error.problems[0]
+
+    origins = choose_origins(history.filings, start)
+    results = run_steps([partial(forecast_from, origin) for origin in origins], progress, parallel)
+    made = {origin: one for origin, one in zip(origins, results, strict=True) if isinstance(one, Forecasts)}
+    failed = {origin: one for origin, one in zip(origins, results, strict=True) if isinstance(one, Problem)}
     if not made:
         last = failed[max(failed)]
         raise InputError([Problem(last.place, f"No past period could be forecast from. {last.message}", last.remedy)])

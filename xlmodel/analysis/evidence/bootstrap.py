@@ -6,15 +6,17 @@ may bring, so they are far narrower than the predictive range.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
 from typing import Literal
 
 import numpy as np
 
-from xlmodel.analysis.evidence.backtest import Progress
 from xlmodel.analysis.evidence.doubts import SEED
 from xlmodel.analysis.evidence.futures import Futures
 from xlmodel.analysis.evidence.ranges import value_futures
 from xlmodel.analysis.evidence.response import EXACT_MONTHS, held, log_rates
+from xlmodel.analysis.evidence.sharing import Progress, run_steps
 from xlmodel.customers.fit import CustomerFit
 from xlmodel.customers.logistic_fit import LogisticFit
 from xlmodel.customers.requirements import shows_churn
@@ -23,13 +25,20 @@ from xlmodel.finance.arpu import MIN_TREND_PERIODS, SEASON_YEARS, ArpuForecast, 
 from xlmodel.finance.cautions import waiting_for
 from xlmodel.finance.valuation import Valuation
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import refusal
 
 RESAMPLES = 500
 LEVEL = 0.95
 PROCESSES = {"acquisition": "Sign-ups", "retention": "Churn", "arpu": "ARPU"}
-# Gives one draw's log multiples of adds, churn and ARPU, as [3, month]. None if the refit failed.
-_Draw = Callable[[np.random.Generator], Floats | None]
+
+
+@dataclass(frozen=True)
+class _Process:
+    """`refit` takes what `resample` drew to log multiples of adds, churn and ARPU, [3, month], or None if it fails."""
+
+    resample: Callable[[np.random.Generator], Floats]
+    refit: Callable[[Floats], Floats | None]
 
 
 @dataclass(frozen=True)
@@ -51,32 +60,33 @@ class Bootstrap:
     intervals: dict[str, Interval]
 
 
-def run_bootstrap(valuation: Valuation, progress: Progress = iter, resamples: int = RESAMPLES) -> Bootstrap:
+@lean()
+def run_bootstrap(
+    valuation: Valuation, progress: Progress = iter, resamples: int = RESAMPLES, parallel: bool = False
+) -> Bootstrap:
     """Raises InputError if there is no value yet, or no cohort model behind it."""
     if valuation.figure(value_lines.per_share) is None:
         raise refusal("bootstrap", f"There is no value to vary. {waiting_for(valuation)}.", "Give what is missing.")
     if isinstance(valuation.fit, LogisticFit):
         raise refusal("estimator", "The bootstraps are of the cohort model.", "Set estimator to default or paper.")
-    draws = dict(_draws(valuation))
-    names, streams = list(draws), np.random.default_rng(SEED).spawn(len(draws))
-    logs: dict[str, list[Floats | None]] = {name: [] for name in names}
-    for step in progress(range(len(names) * resamples)):
-        process = step // resamples
-        logs[names[process]].append(draws[names[process]](streams[process]))
-    return Bootstrap(valuation, {name: _interval(valuation, drawn) for name, drawn in logs.items()})
+    processes = dict(_processes(valuation))
+    streams = zip(processes.values(), np.random.default_rng(SEED).spawn(len(processes)), strict=True)
+    refits = [partial(one.refit, one.resample(random)) for one, random in streams for _ in range(resamples)]
+    logs = iter(run_steps(refits, progress, parallel))
+    return Bootstrap(valuation, {name: _interval(valuation, list(islice(logs, resamples))) for name in processes})
 
 
-def _draws(valuation: Valuation) -> Iterator[tuple[str, _Draw]]:
+def _processes(valuation: Valuation) -> Iterator[tuple[str, _Process]]:
     fit, forecast = valuation.fit, valuation.forecast
-    yield "acquisition", _customer_draw(fit, "retention", forecast.months)
+    yield "acquisition", _customers(fit, "retention", forecast.months)
     if shows_churn(fit.history):
-        yield "retention", _customer_draw(fit, "acquisition", forecast.months)
+        yield "retention", _customers(fit, "acquisition", forecast.months)
     history = arpu_history(fit)
     if fit.settings["arpu"] is None and len(history.arpu) >= MIN_TREND_PERIODS:
-        yield "arpu", _arpu_draw(history, forecast.arpu, fit.last, forecast.months)
+        yield "arpu", _arpu(history, forecast.arpu, fit.last, forecast.months)
 
 
-def _customer_draw(fit: CustomerFit, hold: Literal["acquisition", "retention"], months: int) -> _Draw:
+def _customers(fit: CustomerFit, hold: Literal["acquisition", "retention"], months: int) -> _Process:
     """Errors are exchanged within each kind of figure, in units of the standard deviation that the fit gave each."""
     seen, structure = fit.observations, fit.objective.structure
     sd = np.sqrt(fit.objective.variance[: len(seen.value)])
@@ -84,40 +94,44 @@ def _customer_draw(fit: CustomerFit, hold: Literal["acquisition", "retention"], 
     kinds = [seen.kind == kind for kind in np.unique(seen.kind)]
     base = log_rates(fit, structure.model(fit.minimum.point, EXACT_MONTHS))
 
-    def draw(random: np.random.Generator) -> Floats | None:
+    def resample(random: np.random.Generator) -> Floats:
         # Added to the fitted figures, they would meet the priors a second time, which would shift every draw.
         values = seen.value.copy()
         for rows in kinds:
             values[rows] += sd[rows] * _resampled(errors[rows], random)
-        refit = fit.refit(values, hold)
-        if not refit.converged:
+        return values
+
+    def refit(values: Floats) -> Floats | None:
+        again = fit.refit(values, hold)
+        if not again.converged:
             return None
-        change = log_rates(fit, structure.model(refit.minimum.point, EXACT_MONTHS)) - base
+        change = log_rates(fit, structure.model(again.minimum.point, EXACT_MONTHS)) - base
         return np.vstack([held(change[..., None], months)[..., 0], np.zeros(months)])
 
-    return draw
+    return _Process(resample, refit)
 
 
-def _arpu_draw(history: ArpuHistory, own: ArpuForecast, last: int, months: int) -> _Draw:
+def _arpu(history: ArpuHistory, own: ArpuForecast, last: int, months: int) -> _Process:
     middles, arpu = (history.first + history.last) / 2, history.arpu
 
     def path(forecast: ArpuForecast) -> Floats:
         season = forecast.season[(last + 1 + np.arange(months)) % 12]
         return forecast.path(months) * season
 
-    def draw(random: np.random.Generator) -> Floats | None:
+    def resample(random: np.random.Generator) -> Floats:
         if own.model == "drift":
             changes = np.diff(arpu) - np.diff(middles) * (arpu[-1] - arpu[0]) / (middles[-1] - middles[0])
             # The walk is rebuilt backwards, since where it stands now is known.
-            drawn = arpu - np.append(np.cumsum(random.choice(changes, len(changes))[::-1])[::-1], 0)
-        elif own.model == "linear":
-            drawn = arpu + _resampled(arpu - np.polyval(np.polyfit(middles, arpu, 1), middles), random)
-        else:
-            drawn = arpu * np.exp(_resampled(_log_errors(history, own), random))
+            return arpu - np.append(np.cumsum(random.choice(changes, len(changes))[::-1])[::-1], 0)
+        if own.model == "linear":
+            return arpu + _resampled(arpu - np.polyval(np.polyfit(middles, arpu, 1), middles), random)
+        return arpu * np.exp(_resampled(_log_errors(history, own), random))
+
+    def refit(drawn: Floats) -> Floats | None:
         change = path(fit_arpu(own.model, replace(history, arpu=drawn), last)) / path(own)
         return np.vstack([np.zeros((2, months)), np.log(change)]) if change.min() > 0 else None
 
-    return draw
+    return _Process(resample, refit)
 
 
 def _log_errors(history: ArpuHistory, own: ArpuForecast) -> Floats:

@@ -15,6 +15,7 @@ from xlmodel.customers.fit import CustomerFit, fit_customers
 from xlmodel.finance.arpu import arpu_history
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.catalogue import SETTINGS
+from xlmodel.inputs.lean import lean
 
 DRAWS = 400
 LEVEL = 0.8
@@ -41,6 +42,7 @@ class Futures:
         return flows
 
 
+@lean()
 def draw_futures(fit: CustomerFit, months: int, seed: int = doubts.SEED) -> Futures:
     """A longer run begins with the same months. The draws come in mirrored pairs, so the forecast is their centre.
 

@@ -12,6 +12,7 @@ from xlmodel.customers.fit import CustomerFit
 from xlmodel.finance import customer_lines, revenue_lines, value_lines
 from xlmodel.finance.valuation import Forecast, Valuation
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.lean import lean
 
 FAN_QUARTERS = 40
 PERCENTILES = (10, 25, 50, 75, 90)
@@ -70,6 +71,7 @@ def ranges_of(valuation: Valuation) -> Ranges:
     return Ranges(by_period(forecast, 3), np.percentile(by_period(monthly, 3), PERCENTILES, axis=-1), values)
 
 
+@lean()
 def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, Values]:
     """Each draw's first FAN_QUARTERS, as [measure, month, draw], and its value.
 

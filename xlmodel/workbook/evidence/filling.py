@@ -3,8 +3,9 @@
 The workbook is refitted too, so that the tables are of the fit that it shows.
 """
 
-from xlmodel.analysis.evidence.backtest import Backtest, Progress, run_backtest
+from xlmodel.analysis.evidence.backtest import Backtest, run_backtest
 from xlmodel.analysis.evidence.bootstrap import Bootstrap, run_bootstrap
+from xlmodel.analysis.evidence.sharing import Progress
 from xlmodel.analysis.report import Report, appraise
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.evidence import backtest, bootstrap

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from xlmodel.inputs.grid import Grid, Rows
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.months import month_end, month_of
 from xlmodel.inputs.records import table_of
 from xlmodel.inputs.settings import Given
@@ -31,6 +32,7 @@ def blocks(fit: TenureFit) -> dict[str, Rows]:
     return found
 
 
+@lean()
 def new_workbook(fit: TenureFit, notes: Mapping[str, Rows] | None = None) -> Draft:
     """The records go in as counts, whatever they were read from. `notes` are the user's, from an older workbook."""
     records, settings = fit.records, dict(fit.options.settings)

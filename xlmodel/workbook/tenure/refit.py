@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from xlmodel.inputs.grid import Grid
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import refusal, reporting
 from xlmodel.inputs.records import read_records
 from xlmodel.inputs.settings import Given
@@ -34,6 +35,7 @@ def fit_inputs(records: Grid, given: Sequence[Given]) -> TenureFit:
         return fit_records(None if alone else read_records(records, options), options)
 
 
+@lean()
 def refit(book: Book) -> TenureFit:
     """Nothing is written unless all went well. The inputs are left as they are."""
     records, given = layout.read_inputs(book)

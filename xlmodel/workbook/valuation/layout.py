@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from xlmodel.analysis.report import Case, Report
 from xlmodel.finance.valuation import Forecast, months_for, outlook_years
 from xlmodel.inputs.grid import Rows
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.setting import Settings
 from xlmodel.workbook import committee
 from xlmodel.workbook.book import Book
@@ -47,6 +48,7 @@ def report_blocks(report: Report, notes: Sequence[str] = ()) -> dict[str, Rows]:
     )
 
 
+@lean()
 def new_workbook(report: Report, carried: Mapping[str, Rows] | None = None, notes: Sequence[str] = ()) -> Draft:
     """`carried` holds further blocks to write as they are, such as those of an older workbook."""
     forecast, settings = report.valuation.forecast, report.valuation.settings

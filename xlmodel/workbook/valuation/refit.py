@@ -7,6 +7,7 @@ from xlmodel.analysis.report import Report, appraise, check_horizon
 from xlmodel.finance.fitted_lines import FACTS
 from xlmodel.inputs.catalogue import SECTIONS, SETTINGS
 from xlmodel.inputs.grid import Grid, Rows
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.months import month_of
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Settings
@@ -21,6 +22,7 @@ from xlmodel.workbook.valuation.overrides import overridden_cells
 from xlmodel.workbook.valuation.tables import TABLES
 
 
+@lean()
 def refit(book: Book) -> tuple[Report, list[str]]:
     """Returns the report, which knows nothing of the user's own formulas, and a list of those that were found.
 
@@ -35,6 +37,7 @@ def months_of(book: Book) -> int:
     return len(book.read("forecast_months").rows[0]) // 12 * 12
 
 
+@lean()
 def write_report(book: Book, report: Report, further: Mapping[str, Rows] | None = None) -> list[str]:
     """Write every block that Python computes, any `further` ones, and each setting in which the report differs."""
     inputs = {name: book.read(name).rows if book.has(name) else [] for name in layout.INPUTS}
