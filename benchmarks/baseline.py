@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import least_squares
-from xlmodel.inputs.history import History
 
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.history import History
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ from contextlib import ExitStack
 from functools import partial
 from unittest.mock import patch
 
-from threadpoolctl import threadpool_limits
-
 from benchmarks.committee_figures import dish
 from benchmarks.firms import data_folder
-from benchmarks.fit_speed import timed
+from benchmarks.timing import timed
 from xlmodel.analysis.committee import Committee, changes
 from xlmodel.analysis.report import Report
+from xlmodel.inputs.lean import lean
 from xlmodel.workbook import committee
 from xlmodel.workbook.valuation import layout, summary
 
@@ -26,25 +25,24 @@ def workbook_seconds(report: Report, with_committee: bool) -> float:
         if not with_committee:
             stack.enter_context(patch.multiple(committee, draw=lambda draft: None, blocks=lambda _: {}, CHECKS=()))
         gc.collect()
-        return timed(lambda: layout.new_workbook(report).to_bytes(), 1)[1]
+        return timed(lambda: layout.new_workbook(report).to_bytes())[1].cpu
 
 
 def main() -> None:
     data = data_folder(__doc__)
-    gc.set_threshold(200_000)  # As the command does.
     report, earlier = dish(data).report, changes.position_of(dish(data, 1).valuation)
     valuation = report.valuation
     jobs: dict[str, Callable[[], object]] = {
         name: partial(lambda name: getattr(Committee(valuation), name), name)
         for name in ("units", "churn_cuts", "cohorts", "scenarios", "tornado", "two_way", "implied")
     }
-    with threadpool_limits(1):
-        seconds = {name: timed(job, REPEATS)[1] for name, job in jobs.items()}
+    with lean():
+        seconds = {name: timed(job, REPEATS)[1].cpu for name, job in jobs.items()}
         pairs = [[workbook_seconds(report, flag) for flag in (False, True)] for _ in range(REPEATS)]
         without, with_sheets = map(min, zip(*pairs, strict=True))
         seconds["the sheets"] = with_sheets - without
         seconds["added to a report"] = sum(seconds.values())
-        seconds["a refit adds the bridge"] = timed(lambda: changes.compare(earlier, valuation), REPEATS)[1]
+        seconds["a refit adds the bridge"] = timed(lambda: changes.compare(earlier, valuation), REPEATS)[1].cpu
         seconds["the rest of the workbook"] = without
     for name, figure in seconds.items():
         print(f"{name:<28}{figure:7.3f} s")

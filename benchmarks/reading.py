@@ -1,7 +1,6 @@
 """CPU time and peak memory of reading inputs at their usual size and at ten times it, and of refusing past a limit."""
 
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.timing import timed
 from xlmodel.inputs import filing_settings, limits
 from xlmodel.inputs.grid import Grid
 from xlmodel.inputs.history import read_history
@@ -48,13 +48,11 @@ def read(what: str, path: Path) -> None:
 def measure(what: str, path: Path, refused: bool) -> tuple[float, float]:
     """Seconds and megabytes, from separate runs since tracing memory is slow."""
 
-    def run() -> float:
-        start = time.process_time()
+    def run() -> None:
         with suppress(*[InputError] * refused):
             read(what, path)
-        return time.process_time() - start
 
-    seconds = min(run(), run())
+    seconds = timed(run, 3)[1].cpu
     tracemalloc.start()
     run()
     peak = tracemalloc.get_traced_memory()[1]
