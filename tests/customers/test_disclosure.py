@@ -80,6 +80,13 @@ def test_an_old_firm_that_has_lately_taken_off_is_not_forecast_to_collapse():
     assert fit_of(rows, {**settings, "estimator": "paper"}).launch == 12 * 1946
 
 
+def test_an_old_firm_in_steady_decline_is_not_forecast_to_rebound():
+    end = 1000 * 0.85 ** (np.arange(16) / 4)
+    rows = [["period", "end"], *([f"{2016 + at // 4}Q{at % 4 + 1}", count] for at, count in enumerate(end.tolist()))]
+    fit = fit_of(rows, RUN.settings(launch="1966-01", churn=0.12, market_size=30_000))
+    assert fit.project(24).end[-1] == pytest.approx(0.85**2 * end[-1], rel=0.1)
+
+
 def test_seasons_follow_fiscal_quarters():
     run = simulate(Firm(noise=0), seed=0)
     header, *rows = run.filings()

@@ -33,6 +33,10 @@ DRIVER_SD = 0.1
 DRIFT_HALF_LIFE = 12
 # Customers grow no faster than this power of a firm's age. A launch within so many months of the first count stands.
 STEEPEST_GROWTH, RECENT_LAUNCH = 4, 120
+# A firm is in decline once it keeps less than this share of its customers over two years.
+DECLINING = 0.95
+# Its history before the filings then counts for this many customer lifetimes, and at least so many months.
+LIFETIMES_RECALLED, MONTHS_RECALLED = 3, 36
 
 # First guesses, which each firm's own history revises, at three relative standard deviations: of one quarter's adds or
 # losses, of the drifting level of either, and of the best-observed quarter of a cohort table.
@@ -69,6 +73,19 @@ def months_dormant(counts: Counts) -> int:
     grew = (span >= 24) & (multiple > 1)
     oldest = np.min(span[grew] / np.expm1(np.log(multiple[grew]) / STEEPEST_GROWTH), initial=months[0])
     return max(int(months[0] - max(oldest, RECENT_LAUNCH)), 0)
+
+
+def months_forgotten(counts: Counts, sketch: Sketch) -> int:
+    """The early months to leave out for a firm in decline, of whose customers hardly any remain.
+
+    To have lasted for decades, a firm must win nearly all its leavers back. Its decline would then be read as a passing
+    slump, and it would be forecast to rebound.
+    """
+    months, customers = counts.months[1:], counts.organic[1:]
+    years = min((months[-1] - months[0]) // 12, 2)
+    if not years or customers[-1] >= DECLINING ** (years / 2) * np.interp(months[-1] - 12 * years, months, customers):
+        return 0
+    return max(sketch.first - max(int(LIFETIMES_RECALLED / sketch.churn), MONTHS_RECALLED), 0)
 
 
 def priors_for(structure: Structure, sketch: Sketch) -> Priors:

@@ -35,8 +35,8 @@ def _assumed(fit: "CustomerFit") -> Iterator[str]:
             yield f"In {filings.labels[falls[-1]]} customers fell by more than the assumed churn allows. Raise churn."
     if fit.settings["launch"] is not None and fit.launch > fit.settings["launch"]:
         yield (
-            f"Customers have grown too fast for a business launched in {month_label(fit.settings['launch'])}, so it is "
-            f"taken to date from {month_label(fit.launch)}. Set launch to when today's product began."
+            f"Customers have changed too fast for a settled business launched in {month_label(fit.settings['launch'])}"
+            f", so it is taken to date from {month_label(fit.launch)}. No customer is counted as older than that."
         )
     market = fit.acquisition.get("market_size")
     if market and market.estimate and fit.objective.structure.market_stated:

@@ -40,8 +40,7 @@ def specify(history: History, settings: Settings) -> Specification:
     launch = check_requirements(history, settings)
     filings, last = history.filings, int(history.filings.last[-1])
     if settings["estimator"] == "default":
-        dormant = beliefs.months_dormant(known_counts(filings, launch))
-        launch = min(launch + dormant, max(launch, int(filings.first[0])))
+        launch += _months_left_out(filings, launch, None if shows_churn(history) else settings["churn"])
     churn_assumed = not shows_churn(history)
     age = last - launch + 1
     cohorts = pool_cohorts(history.cohorts, launch, max(int(filings.first[0]) - launch, 0), age + 1)
@@ -88,6 +87,12 @@ def specify(history: History, settings: Settings) -> Specification:
     assumed[list(held)] = list(held.values())
     observations = observe(filings, launch, sketch, with_start=settings["estimator"] != "paper")
     return Specification(launch, structure, observations, cohorts, sketch, ~structure.mask(*held), assumed)
+
+
+def _months_left_out(filings: Filings, launch: int, assumed_churn: float | None) -> int:
+    """Of the months between the launch and the filings, those that one curve cannot join to what was filed."""
+    counts, sketch = known_counts(filings, launch), sketch_history(filings, launch, assumed_churn)
+    return min(max(beliefs.months_dormant(counts), beliefs.months_forgotten(counts, sketch)), sketch.first)
 
 
 def _seasons(filings: Filings, settings: Settings, launch: int) -> tuple[Season, ...]:

@@ -127,7 +127,9 @@ def _draw_profiles(sheet: Sheet, row: int) -> int:
     for name, (title, unit, height, note) in _PROFILES.items():
         table = sheet.table(f"profile_{name}", row, 1, (Column(title, unit), *figures, Column("Note", "whole")), height)
         sheet.height(row, 27)
-        sheet.colour_when(table, f'$E{table.top}="{profiled.IN_USE}"', "000000")
+        # LibreOffice applies one rule to a cell, and the figures already have one for their decimals.
+        notes = sheet.area(table.top, table.right, table.height)
+        sheet.colour_when(notes, f'$E{table.top}="{profiled.IN_USE}"', "000000")
         beside = sheet.area(table.top, table.right + 2, 3, _WIDTH - table.right - 1)
         sheet.worksheet.merge_cells(beside.local)
         sheet.put(beside.top, beside.left, note, Style("note", wrap=True, top=True))
