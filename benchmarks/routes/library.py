@@ -85,10 +85,12 @@ def one_tenure_model(size: int, seed: int) -> Iterator[Row]:
 
 
 def covariates(size: int, seed: int) -> Iterator[Row]:
-    """A hundred prices in each of three channels, on both processes."""
-    random, columns = np.random.default_rng(seed), "channel, price"
+    """Three channels, ten regions and ten prices, on both processes."""
+    random, columns = np.random.default_rng(seed), "channel, region, price"
     frame = durations(size=size, seed=random).assign(
-        channel=random.choice(["web", "shop", "phone"], size), price=random.integers(10, 110, size)
+        channel=random.choice(["web", "shop", "phone"], size),
+        region=random.choice(list("ABCDEFGHIJ"), size),
+        price=random.integers(10, 20, size),
     )
     settings = RECORD_SETTINGS | {"acquisition_covariates": columns, "retention_covariates": columns}
     yield Row("read, and fit 18 models", timed(lambda: xlmodel.fit_tenure(frame, **settings))[1])

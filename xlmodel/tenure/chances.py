@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from xlmodel.inputs.arrays import Flags, Floats, Ints
+from xlmodel.inputs.lean import lean
 from xlmodel.tenure.baselines import Baseline
 from xlmodel.tenure.model import LOG_Z, Design, Model, class_shares, omega_of
 from xlmodel.tenure.month_grid import DEEP_SPANS, month_grid
@@ -54,6 +55,7 @@ def discount_factors(discount_rate: float, months: Floats) -> Floats:
     return np.exp(-np.log1p(discount_rate) / 12 * months)
 
 
+@lean()
 def chances_of(model: Model, months: int, *, campaigns: bool = True) -> Chances:
     """The first `months` nodes are single months, or more where the covariates need them."""
     design = model.design

@@ -70,6 +70,17 @@ class Covariates:
         values[promoted + len(self.campaigns) :] = self.columns.T[:, :, None, None]
         return values.reshape(len(self.effects), self.paths, len(grid.elapsed))
 
+    def slopes(self, values: Floats) -> Floats:
+        """The `values` that change with time, and then ones in place of all the columns."""
+        changing = values[: len(values) - self.columns.shape[1]]
+        return np.concatenate([changing, np.ones_like(values[:1])]) if self.columns.size else changing
+
+    def by_effect(self, jet: Floats, paths: Ints) -> Floats:
+        """From a jet in the `slopes`, [jet, class, point], to one in every effect. Each point is on one of `paths`."""
+        if len(jet) == 1 or not self.columns.size:
+            return jet
+        return np.concatenate([jet[:-1], jet[-1] * self.columns[paths // self.calendars].T[:, None]])
+
 
 def promotion_only(months: int) -> Covariates:
     return Covariates((Effect("promotion", f"promotion in the first {months} months"),) if months else (), months)

@@ -2,6 +2,9 @@
 
 Arrays here are *jets*: entry 0 of the first axis is the value, and the other entries, if asked for, are its derivatives
 in the process's parameters. The other axes are [class, path, node].
+
+A record's columns never change along its path, so the derivatives in their effects are all multiples of one: that in
+the log hazard. A jet holds just that one, last, and `Covariates.by_effect` gives the others where they are needed.
 """
 
 from dataclasses import dataclass
@@ -30,13 +33,15 @@ class Curves:
     mass: Floats
 
     @cached_property
-    def _squares_above(self) -> Floats:
-        return self.grid.sums_from(product(self.mass, self.mass))
+    def _squares(self) -> Floats:
+        squares = self.mass * self.mass[0]
+        squares[1:] *= 2
+        return squares
 
     @cached_property
     def mean_mass(self) -> Floats:
         """Σ f², which equation 5 takes from f to give the mixing function φ. Its node axis has length one."""
-        return self._squares_above[..., :1]
+        return (self._squares @ self.grid.weights)[..., None]
 
     @cached_property
     def mixing(self) -> Floats:
@@ -46,19 +51,24 @@ class Curves:
     @cached_property
     def mixed_survival(self) -> Floats:
         """Σ f·φ over durations above m. Those who never leave, if any, have the limit of φ, so it is 0 at m = 0."""
-        return self._squares_above - product(self.survival, self.mean_mass)
+        above = self.grid.sums_from(self._squares)
+        return above - product(self.survival, above[..., :1])
 
     @cached_property
     def mixing_extremes(self) -> Floats:
         """How far φ goes below and above zero, on the last axis. The lowest φ is its limit at infinity."""
-        peak = np.take_along_axis(self.mixing, self.mass[:1].argmax(axis=-1, keepdims=True), axis=-1)
-        return np.concatenate([self.mean_mass, peak], axis=-1)
+        peak = np.take_along_axis(self.mass, self.mass[:1].argmax(axis=-1, keepdims=True), axis=-1)
+        return np.concatenate([self.mean_mass, peak - self.mean_mass], axis=-1)
 
 
 def process_curves(
-    baseline: Baseline, parameters: Floats, covariates: Floats, grid: MonthGrid, *, derivatives: bool = False
+    baseline: Baseline, parameters: Floats, covariates: Floats, grid: MonthGrid, slopes: Floats | None
 ) -> Curves:
-    """`parameters` is [class, the baseline's then the effects], and `covariates` is [effect, path, node]."""
+    """`parameters` is [class, the baseline's then the effects], and `covariates` is [effect, path, node].
+
+    `slopes`, if derivatives are wanted, are the covariates in which to take them.
+    """
+    derivatives = slopes is not None
     shapes, nodes = len(baseline.parameters), len(grid.elapsed)
     log_u = parameters[:, :1] + parameters[:, 1:2] * grid.log_time
     hazard, slope, *further = baseline.cumulative_hazard(log_u, parameters[:, 2:shapes])
@@ -66,9 +76,9 @@ def process_curves(
     before, within = cumulative[..., :nodes], cumulative[..., nodes:] - cumulative[..., :nodes]
 
     if len(covariates):
-        multiplier = np.exp(np.einsum("se,epn->spn", parameters[:, shapes:], covariates))
-        between = _scaled(np.diff(before), multiplier[..., :-1], covariates[..., :-1], derivatives)
-        within = _scaled(within, multiplier, covariates, derivatives)
+        multiplier = np.exp(np.tensordot(parameters[:, shapes:], covariates, 1))
+        between = _scaled(np.diff(before), multiplier[..., :-1], slopes)
+        within = _scaled(within, multiplier, slopes)
         before = np.zeros_like(within)
         np.cumsum(between, axis=-1, out=before[..., 1:])
 
@@ -80,7 +90,7 @@ def process_curves(
     return Curves(grid, survival_jet, mass)
 
 
-def _scaled(hazard: Floats, multiplier: Floats, covariates: Floats, derivatives: bool) -> Floats:
+def _scaled(hazard: Floats, multiplier: Floats, slopes: Floats | None) -> Floats:
     """Baseline hazard times exp(β·x), with the derivatives in β appended."""
     scaled = hazard * multiplier
-    return np.concatenate([scaled, covariates[:, None] * scaled[0]]) if derivatives else scaled
+    return scaled if slopes is None else np.concatenate([scaled, slopes[:, None, :, : scaled.shape[-1]] * scaled[0]])

@@ -1,11 +1,13 @@
 """The likelihood of Schweidel, Fader and Bradlow's equations 9–14, by cells, with each cell's exact derivatives."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from xlmodel.inputs.arrays import Flags, Floats, Ints
 from xlmodel.inputs.record_cells import Cells, Sample, distinct_rows
+from xlmodel.tenure.covariates import Covariates
 from xlmodel.tenure.curves import product
 from xlmodel.tenure.model import LINK, LOG_Z, WEIGHT, Design, Model, class_shares, omega_limit
 
@@ -61,36 +63,38 @@ def evidence_of(sample: Sample, design: Design, counts: Ints | None = None) -> E
     return Evidence(totals, acquisition[prospects], acquisition[customers], retention[customers])
 
 
-def _at(positions: Ints, *curves: Floats) -> Floats:
+def _at(covariates: Covariates, positions: Ints, *curves: Floats) -> Floats:
     """[jet, class, cell]"""
     joined = np.concatenate(curves, axis=2) if len(curves) > 1 else curves[0]
-    return joined.reshape(*joined.shape[:2], -1).take(positions, axis=2)
+    jet = joined.reshape(*joined.shape[:2], -1).take(positions, axis=2)
+    return covariates.by_effect(jet, positions // joined.shape[-1] % covariates.paths)
 
 
 def log_likelihood(model: Model, evidence: Evidence) -> tuple[float, Floats]:
     """The total, and the derivatives [free parameter, cell] of the log likelihood of one record in each cell."""
     layout, parameters = model.layout, model.parameters
+    acquiring, retaining = partial(_at, model.design.acquisition), partial(_at, model.design.retention)
     acquisition, retention = model.curves(derivatives=True)
     classes, columns = parameters.shape
     # Each class's chance of each cell and its derivatives. The chance takes the weight's row, as it is that derivative.
     jet = np.zeros((columns, classes, len(evidence.counts)))
     prospects, customers = jet[..., : len(evidence.waiting)], jet[..., len(evidence.waiting) :]
-    outcome = _at(evidence.outcome, retention.survival, retention.mass)
+    outcome = retaining(evidence.outcome, retention.survival, retention.mass)
 
     if acquisition is None:
         customers[WEIGHT], customers[layout.retention] = outcome[0], outcome[1:]
     else:
         z = np.exp(parameters[:, LOG_Z, None])
-        waiting = z * _at(evidence.waiting, acquisition.survival)
+        waiting = z * acquiring(evidence.waiting, acquisition.survival)
         prospects[WEIGHT], prospects[LOG_Z] = 1 - z + waiting[0], waiting[0] - z
         prospects[layout.acquisition] = waiting[1:]
 
-        signed_up = z * _at(evidence.signed_up, acquisition.mass)
+        signed_up = z * acquiring(evidence.signed_up, acquisition.mass)
         if model.form.correlated:
             link = parameters[:, LINK, None]
             limit = omega_limit(model.design, acquisition, retention, link[:, 0] >= 0)[..., None]
-            mixing = _at(evidence.signed_up, acquisition.mixing)
-            mixed = _at(evidence.outcome, retention.mixed_survival, product(retention.mass, retention.mixing))
+            mixing = acquiring(evidence.signed_up, acquisition.mixing)
+            mixed = retaining(evidence.outcome, retention.mixed_survival, product(retention.mass, retention.mixing))
             outcome += link * limit[0] * mixing[0] * mixed
             per_omega = signed_up[0] * mixing[0] * mixed[0]
             customers[LINK] = limit[0] * per_omega

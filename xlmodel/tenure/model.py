@@ -59,6 +59,10 @@ class Design:
     def values(self) -> tuple[Floats, Floats]:
         return self.acquisition.values(self.grid), self.retention.values(self.grid)
 
+    @cached_property
+    def slopes(self) -> tuple[Floats, Floats]:
+        return self.acquisition.slopes(self.values[0]), self.retention.slopes(self.values[1])
+
 
 @dataclass(frozen=True, eq=False)
 class Layout:
@@ -115,13 +119,14 @@ class Model:
 
     def curves(self, *, derivatives: bool = False) -> tuple[Curves | None, Curves]:
         """Of acquisition and of retention."""
-        form, layout, grid = self.form, self.layout, self.design.grid
+        form, layout, design = self.form, self.layout, self.design
 
-        def of(baseline: Baseline, columns: slice, covariates: Floats) -> Curves:
-            return process_curves(baseline, self.parameters[:, columns], covariates, grid, derivatives=derivatives)
+        def of(baseline: Baseline, columns: slice, process: int) -> Curves:
+            slopes = design.slopes[process] if derivatives else None
+            return process_curves(baseline, self.parameters[:, columns], design.values[process], design.grid, slopes)
 
-        acquisition = of(form.acquisition, layout.acquisition, self.design.values[0]) if form.acquisition else None
-        return acquisition, of(form.retention, layout.retention, self.design.values[1])
+        acquisition = of(form.acquisition, layout.acquisition, 0) if form.acquisition else None
+        return acquisition, of(form.retention, layout.retention, 1)
 
 
 def class_shares(parameters: Floats) -> Floats:
@@ -169,4 +174,5 @@ def _by_profile(extremes: Floats, covariates: Covariates) -> Floats:
     if covariates.calendars > 1:
         extremes = extremes.reshape(jets, classes, -1, covariates.calendars, 2)
         extremes = np.take_along_axis(extremes, extremes[:1].argmax(axis=3, keepdims=True), axis=3)[:, :, :, 0]
-    return extremes[:, :, covariates.row_of_profile].reshape(jets, classes, -1)
+    rows = covariates.row_of_profile
+    return covariates.by_effect(extremes[:, :, rows].reshape(jets, classes, -1), rows.repeat(2) * covariates.calendars)

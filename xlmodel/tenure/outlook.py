@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
 from xlmodel.tenure.chances import chances_of
 from xlmodel.tenure.model import Model
@@ -32,6 +33,7 @@ class Outlook:
         return self.retained[:, 1:TABLE_MONTHS].sum(axis=1)
 
 
+@lean()
 def outlook_of(model: Model, mix: Floats) -> Outlook:
     """`mix` is the share of prospects with each profile of the covariate columns."""
     chances, nodes = chances_of(model, TABLE_MONTHS, campaigns=False), len(GRID.elapsed)

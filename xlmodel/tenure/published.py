@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import refusal
 from xlmodel.tenure.baselines import Baseline
 from xlmodel.tenure.covariates import Covariates
@@ -36,6 +37,7 @@ class Parameter:
     note: str
 
 
+@lean()
 def parameters_of(model: Model, uncertainty: Uncertainty | None) -> list[Parameter]:
     """Without `uncertainty`, the parameters were typed in."""
     estimates, free = _published(model), model.layout.free
