@@ -58,6 +58,7 @@ MISTAKES = {
         ["churn_basis = quarterly_average"],
     ),
     "a century": (table("end", periods=["1921Q1", *LABELS[1:]]), ["limit of 50 years"]),
+    "a mistyped last year": (table("end", periods=[*LABELS[:-1], "2032Q4"]), ["filings!A13", "108 months after"]),
     "no customers": (table("revenue"), ["no customer figures"]),
     "no table": ([["a", "b"], [1, 2]], ["No table of filings"]),
     "header alone": (table()[:1], ["filings!A2", "no filings under the header"]),
@@ -88,6 +89,11 @@ def test_a_jump_in_ending_counts_alone_is_a_warning():
 def test_seasonal_adds_that_add_up_are_not_taken_for_running_totals():
     add = np.tile([610, 1190, 1820, 2390], 3)
     assert read(table("loss", add=add, end=18_000 + np.cumsum(add - LOSS))).warnings == ()
+
+
+def test_a_last_period_that_is_a_year_late_is_a_warning():
+    (warning,) = read(table(periods=[*LABELS[:-1], "2024Q4"])).warnings
+    assert "2024Q4, comes 12 months after 2023Q3" in warning
 
 
 def test_an_unusual_price_can_be_confirmed():

@@ -122,6 +122,8 @@ def _market_problems(history: History, settings: Settings, launch: int) -> list[
             return []
         message = "Gross adds are not clearly past their peak, so the filings cannot show how large the market is."
         remedy = "Set market_size to the number who could subscribe, in the units of the customer counts."
+        if history.drivers is not None:
+            remedy += " If a column of the drivers holds it, label that column population."
         return [Problem("market_size", message, remedy)]
     counts = known_counts(filings, launch)
     population = market.newcomers(counts.months[-1] + 1).sum()

@@ -1,6 +1,7 @@
 """Mistakes that no label shows, caught by their effects: running totals, mixed scales, sudden jumps."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from xlmodel.inputs.setting import Settings
 USUAL_ARPU, POSSIBLE_ARPU = (0.3, 1_000), (0.3, 10_000)
 # As a share of the customers. Smaller jumps are everyday seasons and promotions.
 LEAST_JUMP = 0.06
+# In months.
+LONGEST_LAST_GAP = 60
 _IF_RIGHT = "If the figures are right, set unusual_arpu = yes."
 
 
@@ -51,6 +54,19 @@ def names_a_cause(filings: Filings, entries: Sequence[Entry], findings: Findings
                 "Give each period's own figure, or label the running totals as such: 2015Q1, 6M 2015, 9M 2015, FY2015.",
             )
     return faulty
+
+
+def check_last_period(entries: Sequence[Entry], findings: Findings) -> None:
+    """A mistyped year puts one period far beyond the rest, and the valuation date with it."""
+    filled = [entry for entry in entries if entry.figures]
+    gaps = [later.first - earlier.last - 1 for earlier, later in pairwise(filled)]
+    if len(gaps) < 2 or gaps[-1] < max(gaps[:-1]) + 12:
+        return
+    message = f"The last period, {filled[-1].label}, comes {gaps[-1]} months after {filled[-2].label}."
+    if gaps[-1] > LONGEST_LAST_GAP:
+        findings.fault(filled[-1].place, message, "Correct its year, or give a count for some period between them.")
+    else:
+        findings.warnings.append(f"{message} Check its year.")
 
 
 def check_jumps(filings: Filings, entries: Sequence[Entry], findings: Findings) -> None:

@@ -12,7 +12,7 @@ from xlmodel.inputs.cohort_reading import read_cohorts
 from xlmodel.inputs.cohorts import CohortTable
 from xlmodel.inputs.disclosures import read_entries
 from xlmodel.inputs.drivers import Drivers, read_drivers
-from xlmodel.inputs.effects import check_arpu, check_jumps, names_a_cause
+from xlmodel.inputs.effects import check_arpu, check_jumps, check_last_period, names_a_cause
 from xlmodel.inputs.filing_settings import year_end_of
 from xlmodel.inputs.filings import COLUMNS, Filings, filings_from
 from xlmodel.inputs.grid import Grid
@@ -81,6 +81,7 @@ def _read_filings(grid: Grid, settings: Settings, findings: Findings) -> Filings
         {name: np.array([entry.figures.get(name, np.nan) for entry in entries]) for name in COLUMNS},
         settings["churn_basis"],
     )
+    check_last_period(entries, findings)
     # One wrong scale or a running total would otherwise be reported as a break in every period.
     if not names_a_cause(filings, entries, findings):
         check_counts(filings, entries, findings)
