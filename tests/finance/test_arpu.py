@@ -10,6 +10,7 @@ from tests import company
 from xlmodel.finance import fitted_lines, value_lines
 from xlmodel.finance.arpu import ArpuHistory, arpu_history, fit_arpu, seasonal_factors, unit_root_p_value
 from xlmodel.finance.valuation import value_forecast
+from xlmodel.inputs.grid import Grid
 
 
 def quarterly(arpu):
@@ -28,6 +29,14 @@ def test_the_simulated_price_is_recovered():
     history = arpu_history(valuation.fit)
     truth = 32 * 1.025 ** ((history.first + 1 - (12 * 2025 - 1)) / 12)
     assert history.arpu[4:] == pytest.approx(truth[4:], rel=0.003)
+
+
+def test_customers_bought_in_the_last_quarter_do_not_inflate_arpu():
+    header, *rows, (period, add, loss, end, revenue) = company.FILINGS
+    doubled = Grid("filings", [[*header, "adjustment"], *rows, [period, add, loss, 2 * end, 2 * revenue, end]])
+    plain, bought = (xlmodel.value(one, **company.MARKET) for one in (Grid("filings", company.FILINGS), doubled))
+    assert bought.months["arpu"].iloc[0] == pytest.approx(plain.months["arpu"].iloc[0], rel=0.01)
+    assert any("adjustment in 2024Q4" in text for text in bought.warnings)
 
 
 def test_the_last_figure_is_seasonally_adjusted():

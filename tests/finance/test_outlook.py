@@ -60,3 +60,15 @@ def test_a_scenario_begins_in_its_year():
 
 def test_a_view_outside_the_forecast_is_reported():
     assert any("2019 has no effect" in text for text in company.report(churn_by_year={2019: 0.02}).warnings)
+
+
+@pytest.mark.parametrize(
+    ("changes", "warning"),
+    [
+        ({"adds_by_year": {2025: 900, 2026: 900_000}}, "adds_by_year for 2026 is over"),
+        ({"arpu_by_year": {2026: 3.3}}, "arpu_by_year for 2026 is over"),
+        ({"debt": 5}, "no use for debt"),
+    ],
+)
+def test_a_likely_slip_is_pointed_out(changes, warning):
+    assert any(warning in text for text in company.report(**changes).warnings)

@@ -10,7 +10,7 @@ from xlmodel.analysis.evidence.ranges import Ranges, ranges_of
 from xlmodel.customers.fit import CustomerFit
 from xlmodel.customers.logistic_fit import fit_chosen
 from xlmodel.finance import value_lines
-from xlmodel.finance.cautions import unused_settings
+from xlmodel.finance.setting_warnings import setting_warnings
 from xlmodel.finance.valuation import (
     Forecast,
     Valuation,
@@ -52,7 +52,7 @@ class Report:
     def warnings(self) -> tuple[str, ...]:
         """Those that only a refit can change. The cautions about the value itself are live."""
         fit = self.valuation.fit
-        return (*fit.warnings, *fit.history.warnings, *unused_settings(self.valuation))
+        return (*fit.warnings, *fit.history.warnings, *setting_warnings(self.valuation))
 
     @cached_property
     def ranges(self) -> Ranges:

@@ -18,9 +18,10 @@ from xlmodel.finance.annual import ANNUAL
 from xlmodel.finance.cautions import cautions, waiting_for
 from xlmodel.finance.cohorts import SPANS, cohort_table
 from xlmodel.finance.valuation import Valuation
+from xlmodel.inputs.catalogue import SETTINGS
 from xlmodel.inputs.grid import Rows
 from xlmodel.inputs.months import month_label
-from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.problems import listing, refusal
 from xlmodel.inputs.settings import Given, from_keywords
 
 if TYPE_CHECKING:
@@ -85,6 +86,9 @@ class Result:
         own, first = self.report.valuation.figure(value_lines.per_share), []
         if waiting := waiting_for(self.valuation):
             first = [f"{waiting}."]
+        elif self.per_share is None and (lost := [key for key in SETTINGS if self.book and not self.book.has(key)]):
+            remedy = "Undo that, or move to a new workbook with: xlmodel value OLD.xlsx -o NEW.xlsx"
+            first = [f"The workbook shows no value, since the row of {listing(lost)} has been deleted. {remedy}"]
         elif self.per_share is None:
             first = ["The workbook shows no value that could be computed here. Open it in Excel, and see its Checks."]
         elif own is not None and not math.isclose(own, self.per_share, rel_tol=1e-7):

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from xlmodel.customers.fit import CustomerFit
-from xlmodel.inputs.arrays import Floats, Ints
+from xlmodel.inputs.arrays import Flags, Floats, Ints
+from xlmodel.inputs.filings import Filings
 from xlmodel.inputs.problems import refusal
 
 TREND_MODELS = ("linear", "log", "drift")
 SEASON_YEARS = 6
+LARGE_ADJUSTMENT = 0.02
 MIN_TREND_PERIODS = 3
 MIN_ADF_PERIODS = 12
 
@@ -62,9 +64,16 @@ def arpu_by_period(fit: CustomerFit) -> Floats:
     return np.divide(filings.revenue, earning, out=np.full(len(earning), np.nan), where=earning > 0)
 
 
+def unsettled_periods(filings: Filings) -> Flags:
+    """Those in which many customers were bought or sold. The day is not known, so neither is their average number."""
+    return np.abs(filings.adjustment) > LARGE_ADJUSTMENT * np.fmax(filings.opening, filings.end)
+
+
 def arpu_history(fit: CustomerFit) -> ArpuHistory:
     arpu, filings = arpu_by_period(fit), fit.history.filings
     known = arpu > 0
+    if (known & ~unsettled_periods(filings)).any():
+        known &= ~unsettled_periods(filings)
     return ArpuHistory(filings.first[known], filings.last[known], arpu[known])
 
 

@@ -9,8 +9,6 @@ from xlmodel.finance.evaluate import compute
 from xlmodel.finance.formula import Expr, all_of, given, known, sum_if, sum_product
 from xlmodel.finance.setting_lines import ready
 from xlmodel.finance.valuation import Valuation
-from xlmodel.inputs.catalogue import SETTINGS
-from xlmodel.inputs.finance_settings import OUTLOOK
 
 
 def _closing_margin() -> Expr:
@@ -61,26 +59,6 @@ CAUTIONS: dict[str, Expr] = {
 
 def cautions(valuation: Valuation) -> list[str]:
     return [text for text, condition in CAUTIONS.items() if compute(condition, valuation.values, {})[0]]
-
-
-def unused_settings(valuation: Valuation) -> list[str]:
-    """Warnings of what the user typed that has no effect."""
-    settings, forecast = valuation.settings, valuation.forecast
-    years = valuation.series(fitted.calendar_year)
-    idle = {
-        year
-        for setting in OUTLOOK.settings
-        for year in settings[setting.key] or {}
-        if not years[0] <= year <= years[-1]
-    }
-    found = []
-    if idle:
-        found.append(f"Your view of {', '.join(map(str, sorted(idle)))} has no effect, as it is outside the forecast.")
-    if forecast.arpu.model != "last" and settings["arpu_growth"] != SETTINGS["arpu_growth"].default:
-        found.append(
-            f"arpu_growth has no effect on the {forecast.arpu.model} model. To use it, set arpu_model to last."
-        )
-    return found
 
 
 def waiting_for(valuation: Valuation) -> str | None:
