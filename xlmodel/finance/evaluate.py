@@ -96,7 +96,7 @@ def _stepper(expr: Expr, rows: Values, values: Values, openings: Mapping[str, Ex
         return (own if expr.view == "previous" else own[1:]).__getitem__
     assert isinstance(expr, Call)
     function, args = expr.compute, [_stepper(arg, rows, values, openings) for arg in expr.args]
-    # Building a list of the arguments in every month would take a third of the time.
+    # Building a list of the arguments in every month would add a fifth to the time.
     match args:
         case [first, second]:
             return lambda t: function(first(t), second(t))

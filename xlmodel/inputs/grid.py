@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ Cell = str | float | int | bool | date | CellError | None
 Rows = Sequence[Sequence[Cell]]
 
 
+@cache
 def column_letters(column: int) -> str:
     """`A` for column 1, `AA` for column 27."""
     before, letter = divmod(column - 1, 26)

@@ -19,6 +19,7 @@ SCOUTING_STEPS, STARTS_PER_FINALIST, FINAL_STEPS = 20, 4, 300
 # Random ways to split a class in two. Many cells or covariate paths make each climb dear, and get fewer.
 MOST_SPLITS, FEWEST_SPLITS, SPLIT_BUDGET = 12, 2, 80_000
 LONGEST_MONTHLY_GRID = 2400
+_LARGE_BLOCK_BYTES = 30_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,9 @@ class Fitted:
 
 def fit_forms(forms: Sequence[Form], design: Design, sample: Sample) -> dict[Form, Fitted]:
     """The fits of these forms and of all that are nested in them. A form's fit is the same whatever else is asked."""
+    # Once it has freed a block this large, glibc keeps smaller ones for reuse (see M_MMAP_THRESHOLD in mallopt(3)).
+    # With many covariate paths, fresh pages for each step's curves would otherwise take a third of the time.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     evidence, fits = evidence_of(sample, design), {}
     size = len(evidence.counts) + 2 * (design.acquisition.paths + design.retention.paths) * len(design.grid.elapsed)
     splits = min(max(SPLIT_BUDGET // size, FEWEST_SPLITS), MOST_SPLITS)
