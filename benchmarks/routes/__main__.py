@@ -1,7 +1,8 @@
 """Time every feature through Python, the command line, the worksheet functions and the Refit button.
 
-Commands count their start-up. Each other route runs in a new process for each input, with its imports done, and its
-peak memory is the process's so far. The button needs LibreOffice, and neither it nor the functions count Excel's share.
+Commands count their start-up. Each other route runs in a new process for each input, and its peak memory is that
+process's so far. CPU time covers any workers, and ratios are of CPU time. The button needs LibreOffice, and neither it
+nor the functions count Excel's share.
 """
 
 import argparse
@@ -19,6 +20,8 @@ RECORDS, PORTFOLIOS = (1_000, 6_211, 100_000, 10_000_000), (10, 100)
 # As a user has them: unset. With the last one set, every command would compile the package again.
 _UNSET = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PYTHONDONTWRITEBYTECODE"
 _MOST_RECORDS_IN_CELLS, _MOST_RECORDS_FOR_BASELINE = 100_000, 10_000
+# To save minutes, only the command backtests the longest history from its start.
+_LATE_START = {COMPANIES[-1]: "2020Q1"}
 # The input, the route, and what was timed.
 Section = tuple[str, str, Iterable[Row]]
 
@@ -31,7 +34,7 @@ def company(name: str, folder: Path, scratch: Path) -> Iterator[Section]:
     filings, drivers, assumptions = (folder / file for file in FILES)
     given: list[object] = [filings, "--assumptions", assumptions, *["--drivers", drivers] * drivers.exists()]
     book = scratch / f"{name}.xlsx"
-    yield name, "Python", apart("library:company", folder, book)
+    yield name, "Python", apart("library:company", folder, book, _LATE_START.get(name))
     features = {
         "value": ["value", *given],
         "JSON, with ranges and committee tables": ["value", *given, "--json"],
@@ -41,7 +44,7 @@ def company(name: str, folder: Path, scratch: Path) -> Iterator[Section]:
         "bootstrap": ["bootstrap", *given],
     }
     yield name, "command", commands(features)
-    yield name, "functions", apart("excel:company_functions", book)
+    yield name, "functions", apart("excel:company_functions", apart("excel:input_blocks", book), _LATE_START.get(name))
     yield from button(name, book)
 
 
@@ -54,8 +57,7 @@ def records(size: int, seed: int, scratch: Path) -> Iterator[Section]:
     given: list[object] = ["tenure", path, "--force", *(f"--set={key}={one}" for key, one in RECORD_SETTINGS.items())]
     features = {
         "fit": given,
-        "fit and scores": [*given, "--scores", scratch / "scores.csv"],
-        "fit and workbook": [*given, "-o", book],
+        "fit, scores and workbook": [*given, "--scores", scratch / "scores.csv", "-o", book],
         "refit": ["refit", book],
     }
     yield name, "command", commands(features)
@@ -91,7 +93,7 @@ def sections(seed: int, quick: bool, data: Path | None, scratch: Path) -> Iterat
 
 
 def line(name: str, route: str, row: Row) -> str:
-    seconds = (f"{one:.1f}" if one >= 100 else f"{one:#.3g}" for one in (row.timing.wall, row.timing.cpu))
+    seconds = (f"{one:.{1 if one >= 10 else 2 if one >= 0.1 else 4}f}" for one in (row.timing.wall, row.timing.cpu))
     ratio = f"{row.baseline / row.timing.cpu:,.0f}" if row.baseline else ""
     return f"| {' | '.join([name, route, row.feature, *seconds, f'{row.timing.peak:,.0f}', ratio, row.note])} |"
 

@@ -10,27 +10,33 @@ from unittest import mock
 from benchmarks.routes import RECORD_SETTINGS, Row
 from benchmarks.timing import Timing, timed
 from tests.udfs import calls, libreoffice, windows
+from xlmodel.inputs.grid import Rows
 from xlmodel.udfs.excel_book import Excel
 from xlmodel.workbook.live import VALUATION
 from xlmodel.workbook.xlsx import FileBook
 
 _PRESS = "import xlmodel.udfs.server; xlmodel.udfs.server.press('refit')"
 _WACCS = 0.081, 0.082, 0.083, 0.084, 0.085
+_DRAWS = 100
 
 
-def company_functions(path: Path) -> Iterator[Row]:
+def input_blocks(path: Path) -> list[Rows]:
     book = FileBook(path.read_bytes(), path.name)
-    blocks = {name: book.read(name).rows for name in VALUATION.inputs}
+    return [book.read(name).rows for name in VALUATION.inputs]
+
+
+def company_functions(inputs: Sequence[Rows], start: str | None) -> Iterator[Row]:
+    blocks = dict(zip(VALUATION.inputs, inputs, strict=True))
     settings = [*blocks["assumptions"], *blocks["fit_settings"]]
 
-    def request(name: str, changes: str = "") -> object:
-        return calls.request(name, blocks["filings"], blocks["drivers"], settings, changes=changes)
+    def request(name: str, changes: str = "", **own: object) -> object:
+        return calls.request(name, blocks["filings"], blocks["drivers"], settings, changes=changes, **own)
 
     def block(wacc: float) -> object:
         typed = [[row[0], wacc, *row[2:]] if row[0] == "wacc" else row for row in blocks["assumptions"]]
         return calls.request("XM_BLOCK", "tornado", 100, 20, False, **blocks | {"assumptions": typed})
 
-    yield Row("XM_VALUE, first call", _sent([request("XM_VALUE")]), "with its imports")
+    yield Row("XM_VALUE, first call", _sent([request("XM_VALUE")]))
     yield Row("XM_VALUE, cached", _sent([request("XM_VALUE")] * 200))
     yield Row("XM_VALUE, changed WACC", _sent([request("XM_VALUE", f"wacc={wacc}") for wacc in _WACCS]))
     yield Row("XM_VALUE, a new fit", _sent([request("XM_VALUE", "seasonality=no")]))
@@ -38,15 +44,17 @@ def company_functions(path: Path) -> Iterator[Row]:
     yield Row("live workbook, first call", _sent([block(0.09)]))
     yield Row("live workbook, cached block", _sent([block(0.09)] * 50))
     yield Row("live workbook, changed WACC", _sent([block(wacc + 0.01) for wacc in _WACCS]))
-    for name in ("XM_BACKTEST", "XM_BOOTSTRAP"):
-        yield Row(f"{name}, first call", _sent([request(name)]))
+    yield Row(
+        "XM_BACKTEST, first call", _sent([request("XM_BACKTEST", first_origin=start)]), f"from {start}" if start else ""
+    )
+    yield Row("XM_BOOTSTRAP, first call", _sent([request("XM_BOOTSTRAP", draws=_DRAWS)]), f"{_DRAWS} draws a process")
 
 
 def record_functions(path: Path) -> Iterator[Row]:
     with path.open(encoding="utf-8") as file:
         rows = [[cell or None for cell in row] for row in csv.reader(file)]
     request = partial(calls.request, "XM_DEV", rows, list(map(list, RECORD_SETTINGS.items())))
-    yield Row("XM_DEV, first call", _sent([request()]), "with its imports")
+    yield Row("XM_DEV, first call", _sent([request()]))
     yield Row("XM_DEV, cached", _sent([request()] * 20))
     yield Row("XM_DEV, changed discount rate", _sent([request(changes=f"discount_rate={rate}") for rate in _WACCS[:3]]))
 
@@ -72,7 +80,7 @@ def refit_button(replies: Sequence[str]) -> Iterator[Row]:
         waiting = iter(replies)
         windows.run_python(_PRESS, lambda verb, request: next(waiting))
 
-    yield Row("Refit, first press", timed(press)[1], "with its imports")
+    yield Row("Refit, first press", timed(press)[1])
     yield Row("Refit", timed(press, 3)[1], f"{len(replies)} calls into Excel")
 
 

@@ -18,7 +18,7 @@ from tests.tenure.samples import MODEL_1, durations, form_of
 from xlmodel.customers.fit import fit_customers
 
 
-def company(folder: Path, book: Path) -> Iterator[Row]:
+def company(folder: Path, book: Path, start: str | None) -> Iterator[Row]:
     """The baseline is charged for one fit at each origin and each draw, and for nothing else."""
     filings, drivers, assumptions = (folder / file for file in FILES)
     given: dict[str, Any] = {"filings": filings, "drivers": drivers if drivers.exists() else None}
@@ -41,7 +41,7 @@ def company(folder: Path, book: Path) -> Iterator[Row]:
     yield Row("JSON, with ranges and committee tables", timed(lambda: xlmodel.value(**given).to_dict())[1])
     yield Row("workbook", timed(lambda: xlmodel.value(**given).to_excel(book).warnings)[1])
     yield Row("refit", timed(lambda: xlmodel.refit(book).warnings)[1])
-    backtest, testing = timed(lambda: _with_workers_ended(xlmodel.backtest(**given).backtest))
+    backtest, testing = timed(lambda: _with_workers_ended(xlmodel.backtest(**given, start=start).backtest))
     origins = len(backtest.origins)
     yield Row("backtest", testing, f"{origins} origins, 8 methods", origins * baseline)
     intervals, resampling = timed(lambda: _with_workers_ended(xlmodel.bootstrap(**given).bootstrap.intervals))
@@ -69,7 +69,7 @@ def records(path: Path, book: Path) -> Iterator[Row]:
     yield Row("tables, intervals and checks", timed(result.to_dict)[1])
     yield Row("workbook", timed(lambda: result.to_excel(book))[1])
     yield Row("refit", timed(lambda: xlmodel.refit(book).warnings)[1])
-    yield Row("scores", timed(result.scores)[1])
+    yield Row("scores, as a DataFrame", timed(result.scores)[1])
 
 
 def one_tenure_model(size: int, seed: int) -> Iterator[Row]:
