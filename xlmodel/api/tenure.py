@@ -128,10 +128,13 @@ class TenureResult:
     def to_excel(self, path: FilePath, *, overwrite: bool = False) -> None:
         """Write a new workbook. It holds the records as counts, and so no customer's identity."""
         from xlmodel.workbook.output import save_new
-        from xlmodel.workbook.tenure.assumptions import sources_in
+        from xlmodel.workbook.settings_table import read_sources
+        from xlmodel.workbook.tenure.assumptions import SECTIONS
         from xlmodel.workbook.tenure.layout import new_workbook
 
-        save_new(new_workbook(self.fit, sources_in(self.book) if self.book else {}), "tenure", path, overwrite)
+        save_new(
+            new_workbook(self.fit, read_sources(self.book, SECTIONS) if self.book else {}), "tenure", path, overwrite
+        )
 
     def __repr__(self) -> str:
         return tenure_text(self.fit, self.warnings)

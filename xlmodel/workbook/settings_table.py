@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from openpyxl.worksheet.datavalidation import DataValidation
 
@@ -12,7 +13,7 @@ from xlmodel.inputs.setting import Section, Setting, Settings
 from xlmodel.inputs.settings import Given
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.book import Book
-from xlmodel.workbook.draft import Column, Sheet
+from xlmodel.workbook.draft import FIRST_ROW, Column, Sheet
 from xlmodel.workbook.style import NOTE, RED, Style
 
 COLUMNS = (
@@ -31,6 +32,8 @@ COLUMNS = (
 LABEL, KEY, VALUE, UNIT, STATUS, SOURCE, HELP, DEFAULT, LOW, HIGH, IN_USE = range(1, len(COLUMNS) + 1)
 _HELP_CHARACTERS = 100
 _NUMERIC = ("number", "whole", "rate")
+# The sections in each of a workbook's two blocks: `assumptions`, which are live, and `fit_settings`.
+BlockSections = Mapping[str, Sequence[Section]]
 
 
 def formula_name(setting: Setting) -> str:
@@ -39,25 +42,44 @@ def formula_name(setting: Setting) -> str:
     return f"{setting.key}_used" if needs_default else setting.key
 
 
-def cell_value(setting: Setting, value: object) -> Cell:
+def cell_value(setting: Setting, value: Any) -> Cell:
     if value is None:
         return None
     if setting.kind == "flag":
         return "yes" if value else "no"
     if setting.kind == "month" and isinstance(value, int):
         return month_end(value).replace(day=1)
-    return value  # type: ignore[return-value]
+    return value
 
 
-def settings_rows(sections: Sequence[Section], settings: Settings) -> Rows:
-    """The values of a block that `draw_settings` draws: name and value, with a blank row for each heading."""
-    rows: list[list[Cell]] = []
-    for section in sections:
-        rows += [[None, None], *([one.key, cell_value(one, settings[one.key])] for one in section.settings)]
-    return rows
+def settings_blocks(blocks: BlockSections, settings: Settings) -> dict[str, Rows]:
+    """The values of the blocks that `draw_settings` draws: name and value, with a blank row for each heading."""
+    return {
+        name: [[one.key, cell_value(one, settings[one.key])] if one else [None, None] for one in _by_row(sections)]
+        for name, sections in blocks.items()
+    }
 
 
-def read_settings(book: Book, name: str, sections: Sequence[Section]) -> list[Given]:
+def read_settings(book: Book, blocks: BlockSections) -> list[Given]:
+    return [given for name, sections in blocks.items() for given in _read_block(book, name, sections)]
+
+
+def read_sources(book: Book, blocks: BlockSections) -> dict[str, Rows]:
+    """The user's notes of their sources, each beside its setting in a new workbook."""
+    found: dict[str, Rows] = {}
+    for name, sections in blocks.items():
+        rows = zip(book.read(name).rows, book.read(f"{name}_sources").rows, strict=False)
+        notes = {setting[0]: note[0] for setting, note in rows}
+        found[f"{name}_sources"] = [[notes.get(one.key) if one else None] for one in _by_row(sections)]
+    return found
+
+
+def _by_row(sections: Sequence[Section]) -> list[Setting | None]:
+    """None stands for a heading."""
+    return [one for section in sections for one in (None, *section.settings)]
+
+
+def _read_block(book: Book, name: str, sections: Sequence[Section]) -> list[Given]:
     """Rows that the user has added are passed over, and a setting that is newer than the workbook takes its default."""
     keys = [setting.key for section in sections for setting in section.settings]
     found = {given.key: given for given in settings_in(book.read(name), keys)}
@@ -78,29 +100,31 @@ def settings_in(grid: Grid, keys: Iterable[str]) -> list[Given]:
     ]
 
 
-def draw_header(sheet: Sheet, row: int) -> None:
-    sheet.header(row, 1, COLUMNS)
-    sheet.freeze(row + 1, 2)
+def draw_settings(sheet: Sheet, blocks: BlockSections, needed: Mapping[str, str]) -> tuple[Area, Area]:
+    """Returns the Status cells of the live settings and of the fit's, which are empty text while all is well.
 
-
-def draw_settings(sheet: Sheet, top: int, name: str, sections: Sequence[Section], needed: Mapping[str, str]) -> Area:
-    """One row for each setting, named by its key. Returns the Status cells, which are empty text while all is well.
-
-    The block `name` is the names and values; the block `<name>_sources` is the user's notes beside them. `needed`
-    holds, for a setting that may not be blank, the formula that says when it is missing.
+    `needed` holds, for a setting that may not be blank, the formula that says when it is missing.
     """
-    styles: list[Style] = []
-    for section in sections:
-        styles += [Style("heading"), *map(input_style, section.settings)]
+    sheet.header(FIRST_ROW, 1, COLUMNS)
+    sheet.freeze(FIRST_ROW + 1, 2)
+    live = _draw_block(sheet, FIRST_ROW + 1, "assumptions", blocks["assumptions"], needed)
+    heading = ["Settings of the fit: refit after a change", *[None] * (len(COLUMNS) - 1)]
+    sheet.labels(live.bottom + 2, 1, heading, Style("header"))
+    return live, _draw_block(sheet, live.bottom + 3, "fit_settings", blocks["fit_settings"], needed)
+
+
+def _draw_block(sheet: Sheet, top: int, name: str, sections: Sequence[Section], needed: Mapping[str, str]) -> Area:
+    """The block `name` has the keys and values, and `<name>_sources` the user's notes. A key names its value."""
+    styles = [input_style(one) if one else Style("heading") for one in _by_row(sections)]
     values = sheet.block(name, sheet.area(top, KEY, len(styles), 2), styles, by_row=True)
     notes = [Style("input" if style.role == "input" else "heading", "text") for style in styles]
     sheet.block(f"{name}_sources", sheet.area(top, SOURCE, len(styles)), notes, by_row=True)
     row = top
     for section in sections:
         sheet.heading(row, section.title, len(COLUMNS))
-        for row, setting in enumerate(section.settings, row + 1):  # noqa: B020
-            _draw_setting(sheet, row, setting, needed.get(setting.key))
-        row += 1
+        for below, setting in enumerate(section.settings, row + 1):
+            _draw_setting(sheet, below, setting, needed.get(setting.key))
+        row += len(section.settings) + 1
     statuses = sheet.area(top, STATUS, values.height)
     sheet.colour_when(statuses, f'{statuses.cell(0).local}<>""', RED)
     return statuses

@@ -15,24 +15,12 @@ SECTIONS = {"assumptions": (MONEY,), "fit_settings": FIT_SECTIONS}
 
 
 def input_blocks(settings: Settings, margin_steps: dict[int, float]) -> dict[str, Rows]:
-    blocks = {name: settings_table.settings_rows(sections, settings) for name, sections in SECTIONS.items()}
+    blocks = settings_table.settings_blocks(SECTIONS, settings)
     return blocks | {"margin_by_month": [[margin_steps.get(month)] for month in range(1, TABLE_MONTHS + 1)]}
 
 
 def read(book: Book) -> list[Given]:
-    given = [one for name, sections in SECTIONS.items() for one in settings_table.read_settings(book, name, sections)]
-    return [*given, margins_in(book.read("margin_by_month"))]
-
-
-def sources_in(book: Book) -> dict[str, Rows]:
-    """The user's notes of their sources, each beside its setting in a new workbook."""
-    blocks: dict[str, Rows] = {}
-    for name, sections in SECTIONS.items():
-        rows = zip(book.read(name).rows, book.read(f"{name}_sources").rows, strict=False)
-        notes = {setting[0]: note[0] for setting, note in rows if setting[0]}
-        keys = (key for section in sections for key in (None, *(setting.key for setting in section.settings)))
-        blocks[f"{name}_sources"] = [[notes.get(key) if key else None] for key in keys]
-    return blocks
+    return [*settings_table.read_settings(book, SECTIONS), margins_in(book.read("margin_by_month"))]
 
 
 def margins_in(grid: Grid) -> Given:
@@ -52,12 +40,8 @@ def draw(draft: Draft) -> None:
     sheet = draft.sheet(
         "Assumptions", "Type in the blue cells. Values follow at once, except for the fit's settings below.", "input"
     )
-    settings_table.draw_header(sheet, FIRST_ROW)
+    live, fit = settings_table.draw_settings(sheet, SECTIONS, {})
     sheet.widths(27, 32, 10, first=settings_table.KEY)
-    live = settings_table.draw_settings(sheet, FIRST_ROW + 1, "assumptions", SECTIONS["assumptions"], {})
-    heading = ["Settings of the fit: refit after a change", *[None] * (len(settings_table.COLUMNS) - 1)]
-    sheet.labels(live.bottom + 2, 1, heading, Style("header"))
-    fit = settings_table.draw_settings(sheet, live.bottom + 3, "fit_settings", SECTIONS["fit_settings"], {})
     sheet.put(fit.bottom + 2, 1, "Money settings that are not allowed")
     faults = sheet.formula(fit.bottom + 2, 3, f'SUMPRODUCT(--({live.fixed}<>""))', Style("formula", "whole"))
     draft.name("settings_faults", faults)

@@ -3,11 +3,7 @@
 from xlmodel.finance.fitted_lines import starting_arpu, starting_customers
 from xlmodel.finance.setting_lines import DERIVED, NEEDED, settings_faults
 from xlmodel.inputs.catalogue import FIT_SECTIONS, LIVE_SECTIONS
-from xlmodel.inputs.grid import Rows
-from xlmodel.inputs.setting import Settings
-from xlmodel.inputs.settings import Given
 from xlmodel.workbook import settings_table
-from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import FIRST_ROW, Draft
 from xlmodel.workbook.style import NOTE, Style
 from xlmodel.workbook.valuation.figures import draw_figures
@@ -16,30 +12,16 @@ from xlmodel.workbook.valuation.formulas import figure_formula
 SECTIONS = {"assumptions": LIVE_SECTIONS, "fit_settings": FIT_SECTIONS}
 
 
-def input_blocks(settings: Settings) -> dict[str, Rows]:
-    return {name: settings_table.settings_rows(sections, settings) for name, sections in SECTIONS.items()}
-
-
-def read(book: Book) -> list[Given]:
-    return [one for name, sections in SECTIONS.items() for one in settings_table.read_settings(book, name, sections)]
-
-
 def draw(draft: Draft) -> None:
     sheet = draft.sheet(
         "Assumptions",
         "Type in the blue cells. The value follows at once, except for the fit's settings below.",
         "input",
     )
-    width = len(settings_table.COLUMNS)
     needed = {key: figure_formula(condition) for key, condition in NEEDED.items()}
-    settings_table.draw_header(sheet, FIRST_ROW)
-    live = settings_table.draw_settings(sheet, FIRST_ROW + 1, "assumptions", LIVE_SECTIONS, needed)
-    sheet.labels(
-        live.bottom + 2, 1, ["Settings of the fit: refit after a change", *[None] * (width - 1)], Style("header")
-    )
-    fit = settings_table.draw_settings(sheet, live.bottom + 3, "fit_settings", FIT_SECTIONS, needed)
+    live, fit = settings_table.draw_settings(sheet, SECTIONS, needed)
 
-    row = draw_figures(sheet, fit.bottom + 2, [DERIVED], width) - 1
+    row = draw_figures(sheet, fit.bottom + 2, [DERIVED], len(settings_table.COLUMNS)) - 1
     sheet.put(row, 1, "Settings that are needed or not allowed")
     faults = f'SUMPRODUCT(--({live.fixed}<>""))'
     draft.name(settings_faults.key, sheet.formula(row, 3, faults, Style("formula", "whole")))

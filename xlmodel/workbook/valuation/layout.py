@@ -12,6 +12,7 @@ from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import Draft
 from xlmodel.workbook.evidence import backtest, ranges
 from xlmodel.workbook.record import copy_of, draw_record
+from xlmodel.workbook.settings_table import read_settings, settings_blocks
 from xlmodel.workbook.valuation import (
     annual,
     assumptions,
@@ -64,13 +65,21 @@ def blank_workbook(settings: Settings) -> Draft:
 
 def read_case(book: Book) -> Case:
     filings, drivers, cohort_table = (tables.read(book, name) for name in tables.TABLES)
-    given = [*assumptions.read(book), *outlook.read(book.read("outlook")), *levers.read(book.read("scenario_levers"))]
+    given = [
+        *read_settings(book, assumptions.SECTIONS),
+        *outlook.read(book.read("outlook")),
+        *levers.read(book.read("scenario_levers")),
+    ]
     return Case(filings, drivers, cohort_table, given)
 
 
 def _setting_blocks(settings: Settings, first_year: int) -> dict[str, Rows]:
     years = outlook_years(settings, first_year, months_for(settings))
-    return assumptions.input_blocks(settings) | outlook.input_blocks(settings, years) | levers.input_blocks(settings)
+    return (
+        settings_blocks(assumptions.SECTIONS, settings)
+        | outlook.input_blocks(settings, years)
+        | levers.input_blocks(settings)
+    )
 
 
 def _draw(blocks: Mapping[str, Rows], months: int) -> Draft:

@@ -1,19 +1,17 @@
 """Moving from an older workbook to a new one."""
 
 from xlmodel.analysis.report import Report
-from xlmodel.inputs.grid import Cell, Rows
+from xlmodel.inputs.grid import Rows
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.committee import changes
+from xlmodel.workbook.settings_table import read_sources
 from xlmodel.workbook.valuation import assumptions
 from xlmodel.workbook.valuation.overrides import overridden_cells
 
 
 def carried_over(book: Book, report: Report) -> dict[str, Rows]:
     """The log of refits, and the user's notes of their sources, each beside its setting or period."""
-    blocks = changes.moved_blocks(book, report.valuation)
-    for name, rows in assumptions.input_blocks(report.valuation.settings).items():
-        notes = _notes(book, name)
-        blocks[f"{name}_sources"] = [[notes.get(row[0]) if row[0] else None] for row in rows]
+    blocks = changes.moved_blocks(book, report.valuation) | read_sources(book, assumptions.SECTIONS)
     # Periods are relabelled and sorted as they are read, so the notes go with the filings as they were typed.
     filings = book.read("filings").rows
     used = max(position for position, row in enumerate(filings, 1) if any(cell is not None for cell in row))
@@ -27,8 +25,3 @@ def left_behind(book: Book) -> list[str]:
         "This workbook has the old one's inputs, as values. Your own sheets and formulas stay in the old one.",
         *overrides,
     ]
-
-
-def _notes(book: Book, name: str) -> dict[Cell, Cell]:
-    rows = zip(book.read(name).rows, book.read(f"{name}_sources").rows, strict=False)
-    return {setting[0]: note[0] for setting, note in rows}
