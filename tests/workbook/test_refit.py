@@ -10,6 +10,7 @@ from openpyxl.styles import Font
 
 import xlmodel
 from tests import company, office
+from xlmodel.finance import value_lines
 from xlmodel.inputs.grid import Grid
 
 NEW_ROW = len(company.FILINGS) - 1
@@ -134,6 +135,15 @@ def test_sheets_that_the_value_does_not_need_may_be_deleted(book):
     office.set_cells(book, NEW_QUARTER)
     assert xlmodel.refit(book).to_dict()["valuation"]["per_share"] == pytest.approx(afresh().per_share, rel=1e-9)
     assert office.named(book, "master_check") == "OK"
+
+
+def test_a_workbook_whose_source_columns_were_deleted_can_still_move(book, tmp_path, busy_report):
+    workbook = openpyxl.load_workbook(book)
+    for name in ("filings_sources", "assumptions_sources", "fit_settings_sources"):
+        workbook.defined_names[name].attr_text = "#REF!"
+    workbook.save(book)
+    moved = xlmodel.value(book).to_excel(tmp_path / "moved.xlsx")
+    assert moved.per_share == pytest.approx(busy_report.valuation.figure(value_lines.per_share), rel=1e-9)
 
 
 @pytest.mark.parametrize("periods", [8, 20])

@@ -68,6 +68,8 @@ def read_sources(book: Book, blocks: BlockSections) -> dict[str, Rows]:
     """The user's notes of their sources, each beside its setting in a new workbook."""
     found: dict[str, Rows] = {}
     for name, sections in blocks.items():
+        if not book.has(f"{name}_sources"):
+            continue
         rows = zip(book.read(name).rows, book.read(f"{name}_sources").rows, strict=False)
         notes = {setting[0]: note[0] for setting, note in rows}
         found[f"{name}_sources"] = [[notes.get(one.key) if one else None] for one in _by_row(sections)]

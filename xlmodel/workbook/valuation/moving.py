@@ -15,7 +15,8 @@ def carried_over(book: Book, report: Report) -> dict[str, Rows]:
     # Periods are relabelled and sorted as they are read, so the notes go with the filings as they were typed.
     filings = book.read("filings").rows
     used = max(position for position, row in enumerate(filings, 1) if any(cell is not None for cell in row))
-    return blocks | {"filings": filings[:used], "filings_sources": book.read("filings_sources").rows[: used - 1]}
+    sources = book.read("filings_sources").rows if book.has("filings_sources") else []
+    return blocks | {"filings": filings[:used], "filings_sources": sources[: used - 1]}
 
 
 def left_behind(book: Book) -> list[str]:
