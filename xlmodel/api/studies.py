@@ -40,8 +40,7 @@ class Study:
     def write(self, path: FilePath, overwrite: bool, blocks: Mapping[str, Rows]) -> None:
         """Into the case's own workbook in place, keeping the user's work. Any other path gets a new workbook."""
         from xlmodel.api.books import patching
-        from xlmodel.workbook.evidence.filling import report_of
-        from xlmodel.workbook.valuation.refit import write_report
+        from xlmodel.workbook.valuation.refit import report_of, write_report
 
         if self._is_home(path):
             # It is read afresh: if it was saved meanwhile, the changes stay and the tables are flagged as stale.

@@ -10,7 +10,7 @@ from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import GREEN, NOTE, RED, Style
 
 FORMAT_VERSION = 1
-REFIT_NEEDED = "Refit needed"
+REFIT_NEEDED, UP_TO_DATE = "Refit needed", "Up to date"
 WARNINGS = 20
 _COLUMNS = (
     Column("Check", width=66),
@@ -30,8 +30,13 @@ class Check:
     remedy: str
 
 
+def close(first: str, second: str, size: str) -> str:
+    """A formula for two figures that agree to rounding, on the scale of `size`."""
+    return f"ABS({first}-({second}))<=tolerance*{size}"
+
+
 def draw_checks(draft: Draft, kind: str, checks: Sequence[Check], advisory: Sequence[Check] = ()) -> tuple[Sheet, int]:
-    """Names `master_check`, `identity` and `format_version`. Returns the sheet and its next row."""
+    """Names `master_check`, `identity`, `format_version` and `tolerance`. Returns the sheet and its next row."""
     sheet = draft.sheet("Checks", "The master check shows the first of these that fails.", "check")
     sheet.header(FIRST_ROW, 1, _COLUMNS)
     rows = _draw_rows(sheet, FIRST_ROW + 1, checks)
@@ -51,6 +56,8 @@ def draw_checks(draft: Draft, kind: str, checks: Sequence[Check], advisory: Sequ
         sheet.put(offset, 3, value, Style(align="left"))
     draft.name("identity", sheet.area(row + 1, 3, 2))
     draft.name("format_version", sheet.area(row + 2, 3))
+    sheet.put(row + 3, 1, "Tolerance for rounding")
+    draft.name("tolerance", sheet.put(row + 3, 3, 1e-9, Style("input", align="left")))
     return sheet, row + 4
 
 

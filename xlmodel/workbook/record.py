@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
-from xlmodel.inputs.problems import refusal
+from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft
 from xlmodel.workbook.style import NOTE, RED, Style
@@ -39,6 +39,15 @@ def check_shape(book: Book, name: str, tables: Collection[str]) -> None:
             "Too many columns have been inserted here." if spare < 0 else "Columns have been deleted here.",
             "Undo that. Keep your own workings to the right of the cream cells, or on a sheet of your own.",
         )
+
+
+def reshaped(grid: Grid, command: str) -> InputError:
+    """The error for a block whose rows or columns stand for fixed months or lines, and that has lost its shape."""
+    return refusal(
+        grid.place(0, 0),
+        "Rows or columns have been inserted into this table, or deleted, so a refit would misplace its values.",
+        f"Undo that, or move to a new workbook with: xlmodel {command} OLD.xlsx -o NEW.xlsx",
+    )
 
 
 def draw_record(draft: Draft, names: Sequence[str], tables: Collection[str] = ()) -> None:

@@ -7,11 +7,11 @@ from xlmodel.analysis.committee.sources import MOST_GROUPS, SHARED
 from xlmodel.finance import source_lines, value_lines
 from xlmodel.inputs.grid import Rows
 from xlmodel.workbook.charts import AMOUNTS, Series, bar_chart
-from xlmodel.workbook.checks import Check
+from xlmodel.workbook.checks import Check, close
 from xlmodel.workbook.committee.waterfall import Bar, waterfall
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import NOTE, TEAL, Style
-from xlmodel.workbook.valuation.checks import close, flag_if_stale
+from xlmodel.workbook.valuation.checks import flag_if_stale
 from xlmodel.workbook.valuation.figures import draw_figure
 from xlmodel.workbook.valuation.formulas import figure_formula
 

@@ -13,10 +13,10 @@ from xlmodel.inputs.grid import Cell, Rows
 from xlmodel.inputs.limits import HISTORY_YEARS
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.charts import Series, xy_chart
+from xlmodel.workbook.checks import close
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.evidence.stamp import draw_flag, fingerprint, keep_through_refits
 from xlmodel.workbook.style import AMBER, GREY, HEADER, HEADER_RIGHT, NAVY, NOTE, RED, TEAL, Style
-from xlmodel.workbook.valuation.checks import close
 
 _WIDTH = 1 + HORIZONS + len(LONG_YEARS)
 _NOTES = 5

@@ -5,10 +5,10 @@ from dataclasses import astuple
 from xlmodel.analysis.evidence.bootstrap import LEVEL, PROCESSES, Bootstrap
 from xlmodel.finance import value_lines
 from xlmodel.inputs.grid import Rows
+from xlmodel.workbook.checks import close
 from xlmodel.workbook.draft import Column, Sheet
 from xlmodel.workbook.evidence.stamp import draw_flag, fingerprint, keep_through_refits
 from xlmodel.workbook.style import HEADER, NOTE, Style
-from xlmodel.workbook.valuation.checks import close
 
 _COLUMNS = (
     Column("From", "price"),

@@ -6,11 +6,9 @@ The workbook is refitted too, so that the tables are of the fit that it shows.
 from xlmodel.analysis.evidence.backtest import Backtest, run_backtest
 from xlmodel.analysis.evidence.bootstrap import Bootstrap, run_bootstrap
 from xlmodel.analysis.evidence.sharing import Progress
-from xlmodel.analysis.report import Report, appraise
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.evidence import backtest, bootstrap
-from xlmodel.workbook.valuation.layout import read_case
-from xlmodel.workbook.valuation.refit import months_of, write_report
+from xlmodel.workbook.valuation.refit import report_of, write_report
 
 
 def fill_backtest(book: Book, progress: Progress = iter) -> Backtest:
@@ -25,7 +23,3 @@ def fill_bootstrap(book: Book, progress: Progress = iter) -> Bootstrap:
     result = run_bootstrap(report.valuation, progress)
     write_report(book, report, bootstrap.blocks(result))
     return result
-
-
-def report_of(book: Book) -> Report:
-    return appraise(read_case(book), months_of(book))

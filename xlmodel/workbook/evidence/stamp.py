@@ -6,10 +6,11 @@ import re
 from xlmodel.inputs.catalogue import SETTINGS
 from xlmodel.inputs.history import History
 from xlmodel.inputs.setting import Settings
+from xlmodel.workbook.checks import UP_TO_DATE
 from xlmodel.workbook.draft import Sheet
 from xlmodel.workbook.record import changed
 from xlmodel.workbook.style import AMBER, GREEN, RED, Style
-from xlmodel.workbook.valuation.checks import FIT_INPUTS, UP_TO_DATE
+from xlmodel.workbook.valuation.checks import FIT_INPUTS
 
 _DECIMAL = re.compile(r"\d+\.\d+(e[-+]\d+)?")
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xlmodel.inputs.grid import Rows
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
-from xlmodel.workbook.checks import REFIT_NEEDED, Check, draw_checks, draw_warnings, warning_rows
+from xlmodel.workbook.checks import REFIT_NEEDED, UP_TO_DATE, Check, close, draw_checks, draw_warnings, warning_rows
 from xlmodel.workbook.draft import Draft
 from xlmodel.workbook.record import changed
 from xlmodel.workbook.style import Style
@@ -46,7 +46,7 @@ def draw(draft: Draft) -> None:
         ),
         Check(
             "The chances on Workings add up to the tenures on Customers",
-            f"ABS(SUM({ten_years})-SUM(tenure_10_years))<=tolerance*SUM(tenure_10_years)",
+            close(f"SUM({ten_years})", "SUM(tenure_10_years)", "SUM(tenure_10_years)"),
             "Error",
             "Green values on one of those sheets have been typed over. Refit.",
         ),
@@ -58,13 +58,11 @@ def draw(draft: Draft) -> None:
         "Refit. Until then they keep their width relative to DEV.",
     )
     sheet, row = draw_checks(draft, "tenure", checks, [intervals])
-    row, figure = row - 1, Style("formula", align="left")
-    labels = ("Tolerance for rounding", "There is a fit", "Discount rate at the last fit", "Intervals for DEV")
-    for offset, label in enumerate(labels):
+    figure = Style("formula", align="left")
+    for offset, label in enumerate(("There is a fit", "Discount rate at the last fit", "Intervals for DEV")):
         sheet.put(row + offset, 1, label)
-    draft.name("tolerance", sheet.put(row, 3, 1e-9, Style("input", align="left")))
-    draft.name("is_fitted", sheet.formula(row + 1, 3, "COUNT(tenure_10_years)>0", figure))
-    sheet.block("interval_rate", sheet.area(row + 2, 3), [Style("fitted", "rate", align="left")])
-    status = f'IF({intervals.holds},"Up to date","Approximate until you refit")'
-    draft.name("interval_status", sheet.formula(row + 3, 3, status, figure))
-    draw_warnings(sheet, row + 5)
+    draft.name("is_fitted", sheet.formula(row, 3, "COUNT(tenure_10_years)>0", figure))
+    sheet.block("interval_rate", sheet.area(row + 1, 3), [Style("fitted", "rate", align="left")])
+    status = f'IF({intervals.holds},"{UP_TO_DATE}","Approximate until you refit")'
+    draft.name("interval_status", sheet.formula(row + 2, 3, status, figure))
+    draw_warnings(sheet, row + 4)

@@ -16,8 +16,6 @@ from xlmodel.workbook.draft import Draft
 from xlmodel.workbook.record import copy_of, draw_record
 from xlmodel.workbook.tenure import assumptions, checks, customers, data, goodness, models, prospects, summary, workings
 
-# The workbook's inputs. The fit reads the first two, and the intervals for DEV read the discount rate too.
-INPUTS = (*checks.FIT_INPUTS, "assumptions", "margin_by_month")
 _ORDER = (
     *("Summary", "Data", "Assumptions", "Margins", "Customers", "Prospects", "Models", "Fit"),
     *("Workings", "Twin", "Charts", "Checks", "Record", "Copy"),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xlmodel.inputs.grid import Grid
 from xlmodel.inputs.lean import lean
-from xlmodel.inputs.problems import refusal, reporting
+from xlmodel.inputs.problems import reporting
 from xlmodel.inputs.records import read_records
 from xlmodel.inputs.settings import Given
 from xlmodel.inputs.tenure_options import read_options
@@ -12,7 +12,7 @@ from xlmodel.inputs.tenure_settings import TABLE_MONTHS
 from xlmodel.tenure.fit import TenureFit, fit_records
 from xlmodel.tenure.outlook import SIGNUP_MONTHS
 from xlmodel.workbook.book import Book
-from xlmodel.workbook.record import copy_of, read_copy
+from xlmodel.workbook.record import copy_of, read_copy, reshaped
 from xlmodel.workbook.tenure import data, layout
 from xlmodel.workbook.tenure.workings import MONTHS_AFTER
 
@@ -44,11 +44,7 @@ def refit(book: Book) -> TenureFit:
     for name, shape in shapes.items():
         grid = book.read(name)
         if (len(grid.rows), len(grid.rows[0])) != shape:
-            raise refusal(
-                grid.place(0, 0),
-                "Rows or columns have been inserted into this table, or deleted, so a refit would misplace its values.",
-                "Undo that, or move to a new workbook with: xlmodel tenure OLD.xlsx -o NEW.xlsx",
-            )
+            raise reshaped(grid, "tenure")
     fit = fit_inputs(records, given)
     book.write(
         layout.blocks(fit) | copy_of("fit_settings", settings.rows) | data.copy_blocks(records.rows, fit.records)

@@ -6,7 +6,7 @@ from xlmodel.analysis.report import Report
 from xlmodel.finance import value_lines
 from xlmodel.finance.cautions import CAUTIONS
 from xlmodel.inputs.grid import Rows
-from xlmodel.workbook.checks import REFIT_NEEDED, Check, draw_checks, draw_warnings, warning_rows
+from xlmodel.workbook.checks import REFIT_NEEDED, UP_TO_DATE, Check, close, draw_checks, draw_warnings, warning_rows
 from xlmodel.workbook.draft import Draft, Sheet
 from xlmodel.workbook.record import changed
 from xlmodel.workbook.style import Style
@@ -15,13 +15,6 @@ from xlmodel.workbook.valuation.tables import MOVE_UP, TABLES
 
 FIT_INPUTS = (*TABLES, "fit_settings")
 LIVE_INPUTS = ("assumptions", "outlook", "scenario_levers")
-UP_TO_DATE = "Up to date"
-
-
-def close(first: str, second: str, size: str) -> str:
-    """A formula for two figures that agree to rounding, on the scale of `size`."""
-    return f"ABS({first}-({second}))<=tolerance*{size}"
-
 
 _CHECKS = (
     Check(
@@ -120,27 +113,19 @@ def flag_if_stale(sheet: Sheet, row: int = 4, label: str = "Green figures") -> N
 def draw(draft: Draft, advisory: Sequence[Check] = ()) -> None:
     sheet, row = draw_checks(draft, "valuation", _CHECKS, (*_ADVISORY, *advisory))
     figure = Style("formula", align="left")
-    row -= 1
-    for offset, label in enumerate(
-        (
-            "Tolerance for rounding",
-            "Value per share that Python last computed",
-            "An input has changed since",
-            "Python's tables",
-        )
-    ):
+    labels = ("Value per share that Python last computed", "An input has changed since", "Python's tables")
+    for offset, label in enumerate(labels):
         sheet.put(row + offset, 1, label)
-    draft.name("tolerance", sheet.put(row, 3, 1e-9, Style("input", align="left")))
-    sheet.block("python_value", sheet.area(row + 1, 3), [Style("fitted", "price", align="left")])
+    sheet.block("python_value", sheet.area(row, 3), [Style("fitted", "price", align="left")])
     stale = f"OR(NOT(ISNUMBER(starting_customers)),{changed((*FIT_INPUTS, *LIVE_INPUTS))}>0)"
-    draft.name("inputs_changed", sheet.formula(row + 2, 3, stale, figure))
+    draft.name("inputs_changed", sheet.formula(row + 1, 3, stale, figure))
     differs = f"IFERROR(NOT({close('N(python_value)', 'N(value_per_share)', 'MAX(1,ABS(N(python_value)))')}),TRUE)"
     states = f'"{UP_TO_DATE}","Without your overridden formulas","Stale until you refit"'
-    status = sheet.formula(row + 3, 3, f"CHOOSE(1+MAX(2*inputs_changed,1*{differs}),{states})", figure)
+    status = sheet.formula(row + 2, 3, f"CHOOSE(1+MAX(2*inputs_changed,1*{differs}),{states})", figure)
     draft.name("analysis_status", status)
 
-    sheet.heading(row + 5, "Cautions about the value as it now stands", 4)
-    for position, (text, condition) in enumerate(CAUTIONS.items(), row + 6):
+    sheet.heading(row + 4, "Cautions about the value as it now stands", 4)
+    for position, (text, condition) in enumerate(CAUTIONS.items(), row + 5):
         sheet.formula(position, 1, f'IFERROR(IF({figure_formula(condition)},"{text}",""),"")', Style("formula"))
-    draft.name("cautions", sheet.area(row + 6, 1, len(CAUTIONS)))
+    draft.name("cautions", sheet.area(row + 5, 1, len(CAUTIONS)))
     draw_warnings(sheet, position + 2)

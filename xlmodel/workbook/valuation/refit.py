@@ -14,7 +14,7 @@ from xlmodel.inputs.setting import Settings
 from xlmodel.inputs.settings import resolve
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.committee import changes
-from xlmodel.workbook.record import check_shape, copy_of
+from xlmodel.workbook.record import check_shape, copy_of, reshaped
 from xlmodel.workbook.settings_table import cell_value
 from xlmodel.workbook.valuation import layout, outlook
 from xlmodel.workbook.valuation.monthly import FORECAST_ROWS
@@ -28,8 +28,12 @@ def refit(book: Book) -> tuple[Report, list[str]]:
 
     Nothing is written unless all went well.
     """
-    report = appraise(layout.read_case(book), months_of(book))
+    report = report_of(book)
     return report, write_report(book, report)
+
+
+def report_of(book: Book) -> Report:
+    return appraise(layout.read_case(book), months_of(book))
 
 
 def months_of(book: Book) -> int:
@@ -69,11 +73,7 @@ def write_report(book: Book, report: Report, further: Mapping[str, Rows] | None 
 def _intact(grid: Grid, height: int) -> Grid:
     width = len(grid.rows[0])
     if len(grid.rows) != height or (width > 1 and width % 12):
-        raise refusal(
-            grid.place(0, 0),
-            "Rows or columns have been inserted among the fit's values, or deleted, so a refit would misplace them.",
-            "Undo that, or move to a new workbook with: xlmodel value OLD.xlsx -o NEW.xlsx",
-        )
+        raise reshaped(grid, "value")
     return grid
 
 
