@@ -1,6 +1,6 @@
 """The parts of a Summary sheet: three columns of figures under a headline, what to distrust, and the legend."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from xlmodel.workbook.draft import FIRST_ROW, Sheet
 from xlmodel.workbook.style import Style
@@ -19,13 +19,14 @@ def draw_headline(sheet: Sheet, figures: Sequence[Figure]) -> None:
         sheet.formula(FIRST_ROW, left + 1, formula, Style("headline", unit))
 
 
-def draw_panel(
-    sheet: Sheet, top: int, left: int, title: str, figures: Sequence[Figure], totals: Collection[str] = ()
-) -> None:
-    sheet.labels(top, left, [title, None], Style("header"))
-    for row, (label, formula, unit) in enumerate(figures, top + 1):
-        sheet.put(row, left, label, Style(total=formula in totals))
-        sheet.formula(row, left + 1, formula, Style("formula", unit, total=formula in totals))
+def draw_panels(sheet: Sheet, top: int, panels: Mapping[str, Sequence[Figure]], totals: Collection[str] = ()) -> int:
+    """Three, side by side under their titles. `totals` are formulas to show as totals. Returns the next free row."""
+    for left, (title, figures) in zip(LEFTS, panels.items(), strict=True):
+        sheet.labels(top, left, [title, None], Style("header"))
+        for row, (label, formula, unit) in enumerate(figures, top + 1):
+            sheet.put(row, left, label, Style(total=formula in totals))
+            sheet.formula(row, left + 1, formula, Style("formula", unit, total=formula in totals))
+    return top + max(map(len, panels.values())) + 2
 
 
 def draw_distrust(sheet: Sheet, top: int, names: Sequence[str]) -> int:

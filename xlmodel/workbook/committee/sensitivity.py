@@ -49,11 +49,8 @@ def draw(draft: Draft) -> None:
     sheet.height(top, 27)
     note = "Churn, adds and the ARPU level move in proportion. Variable cost moves in points of revenue."
     sheet.put(swings.bottom + 1, 1, note, NOTE)
-    series = [Series("Set lower", swings.column(5), AMBER), Series("Set higher", swings.column(6), NAVY)]
     box = sheet.area(FIRST_ROW, _RIGHT, swings.bottom - FIRST_ROW + 2, 1 + len(STEPS))
-    bar_chart(
-        sheet, box, "Change in value per share", swings.column(0), series, "General", horizontal=True
-    ).overlap = 100
+    tornado_chart(sheet, box, "Change in value per share", swings)
 
     for position in range(len(PAIRS)):
         down, across = divmod(position, 2)
@@ -66,6 +63,12 @@ def draw(draft: Draft) -> None:
         NOTE,
     )
     sheet.print_only(sheet.area(1, 1, area.bottom + 1, box.right), one_page=True)
+
+
+def tornado_chart(sheet: Sheet, box: Area, title: str, swings: Area) -> None:
+    """`swings` is rows of the block `tornado`."""
+    series = [Series("Set lower", swings.column(5), AMBER), Series("Set higher", swings.column(6), NAVY)]
+    bar_chart(sheet, box, title, swings.column(0), series, "General", horizontal=True).overlap = 100
 
 
 def _draw_implied(sheet: Sheet) -> int:

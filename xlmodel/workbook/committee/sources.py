@@ -75,7 +75,8 @@ def _draw_kinds(sheet: Sheet) -> int:
         title, share = ("By kind", "Share of the two") if row == FIRST_ROW else (schedule.title, "")
         figures = Column("Value", "money"), Column("Per share", "price"), Column(share, "percent")
         sheet.header(row, 1, [Column(title), Column("Unit"), *figures])
-        for row, line in enumerate(schedule.lines, row + 1):  # noqa: B020
+        for line in schedule.lines:
+            row += 1
             draw_figure(sheet, row, line)
             per_share = figure_formula(line * value_lines.per_share_unit / value_lines.diluted_shares)
             sheet.formula(row, 4, f'IF(can_value=1,{per_share},"n/a")', Style("formula", "price", total=line.total))

@@ -8,7 +8,7 @@ from openpyxl.chart.series import SeriesLabel
 
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.charts import Series, xy_chart
-from xlmodel.workbook.dashboard import LEFTS, Figure, draw_distrust, draw_headline, draw_legend, draw_panel
+from xlmodel.workbook.dashboard import LEFTS, Figure, draw_distrust, draw_headline, draw_legend, draw_panels
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import AMBER, GREY, NAVY, NOTE, TEAL, Style
 from xlmodel.workbook.tenure.columns import Columns
@@ -66,9 +66,8 @@ def draw(draft: Draft) -> None:
     fitted = '"Tenure and value for "&tables_for&", with no campaign running. Model: "&chosen_model&"."'
     sheet.formula(2, 1, f'IF(is_fitted,{fitted},"{start}")', NOTE)
     draw_headline(sheet, _HEADLINE)
-    for left, (title, figures) in zip(LEFTS, _PANELS.items(), strict=True):
-        draw_panel(sheet, FIRST_ROW + 2, left, title, figures)
-    top = draw_distrust(sheet, FIRST_ROW + 4 + len(figures), ["warnings"])
+    top = draw_distrust(sheet, draw_panels(sheet, FIRST_ROW + 2, _PANELS), ["warnings"])
+
     boxes = [sheet.area(top + row * (CHART_ROWS + 1), left, CHART_ROWS, 2) for row in (0, 1) for left in LEFTS]
     tenure = _band_chart(sheet, boxes[0], "Expected tenure, months", plotted, "tenure")
     tenure.series[-1].tx = SeriesLabel(StrRef(draft.areas["tenure_plotted"].ref))

@@ -53,17 +53,19 @@ def draw(draft: Draft, months: int) -> None:
     row, width = _NUMBER_ROW + 2, _FIRST_YEAR - 1 + len(columns)
     for title, items in ANNUAL.items():
         sheet.heading(row, title, width)
-        for row, item in enumerate(items, row + 1):  # noqa: B020
-            line = item.line
-            sheet.put(row, 1, item.label or line.label, Style(total=line.total and not item.label))
-            sheet.put(row, 2, UNITS[line.unit], Style("note", total=line.total and not item.label))
-            style = Style("formula", line.unit, total=line.total and not item.label)
+        for item in items:
+            row += 1
+            line, total = item.line, item.line.total and not item.label
+            sheet.put(row, 1, item.label or line.label, Style(total=total))
+            sheet.put(row, 2, UNITS[line.unit], Style("note", total=total))
+            style = Style("formula", line.unit, total=total)
             draft.name(annual_name(line), sheet.formulas(row, _FIRST_YEAR, gathered(item), style))
         row += 2
 
     sheet.heading(row, "Margins", width)
     revenue = draft.areas[annual_name(sales.revenue)].top
-    for row, line in enumerate((cash.ebitdasac, cash.ebitda, cash.ebit, cash.free_cash_flow), row + 1):  # noqa: B020
+    for line in (cash.ebitdasac, cash.ebitda, cash.ebit, cash.free_cash_flow):
+        row += 1
         above = draft.areas[annual_name(line)].top
         shares = [f"IF({column}{revenue}=0,0,{column}{above}/{column}{revenue})" for column in columns]
         sheet.put(row, 1, line.label)

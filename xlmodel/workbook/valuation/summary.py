@@ -1,6 +1,6 @@
 """The Summary sheet: the value, what it rests on, how well the model fits, and what to distrust."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from xlmodel.analysis.committee.implied import QUESTIONS
 from xlmodel.analysis.evidence.ranges import PERCENTILES
@@ -9,8 +9,9 @@ from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import revenue_lines as sales
 from xlmodel.workbook.area import Area
 from xlmodel.workbook.charts import Series, bar_chart, xy_chart
+from xlmodel.workbook.committee.sensitivity import tornado_chart
 from xlmodel.workbook.committee.unit_economics import NEW_CUSTOMER
-from xlmodel.workbook.dashboard import LEFTS, Figure, draw_distrust, draw_headline, draw_legend, draw_panel
+from xlmodel.workbook.dashboard import Figure, draw_distrust, draw_headline, draw_legend, draw_panels
 from xlmodel.workbook.draft import FIRST_ROW, Draft, Sheet
 from xlmodel.workbook.style import AMBER, NAVY, NOTE, RED, TEAL, Style
 from xlmodel.workbook.valuation.annual import annual_name
@@ -107,19 +108,12 @@ def draw(draft: Draft) -> None:
     sheet.formula(2, 1, f'IF(ISNUMBER(filing_date),{dated},"{start}")', NOTE)
     draw_headline(sheet, _HEADLINE)
     sheet.colour_when(sheet.formula(FIRST_ROW + 1, 1, "waiting_for"), 'waiting_for<>""', RED)
-    top = draw_distrust(sheet, _draw_panels(sheet, FIRST_ROW + 2, _PANELS), ("cautions", "warnings"))
+    top = draw_distrust(sheet, draw_panels(sheet, FIRST_ROW + 2, _PANELS, _TOTALS), ("cautions", "warnings"))
     _draw_charts(sheet, top)
     flag_if_stale(sheet, top + 17, label="The figures below")
-    top = _draw_panels(sheet, top + 18, _PYTHON_PANELS)
+    top = draw_panels(sheet, top + 18, _PYTHON_PANELS)
     _draw_spread(sheet, top)
     draw_legend(sheet, top + 17)
-
-
-def _draw_panels(sheet: Sheet, top: int, panels: Mapping[str, Sequence[Figure]]) -> int:
-    """Returns the next free row."""
-    for left, (title, figures) in zip(LEFTS, panels.items(), strict=True):
-        draw_panel(sheet, top, left, title, figures, _TOTALS)
-    return top + max(map(len, panels.values())) + 2
 
 
 def _draw_spread(sheet: Sheet, top: int) -> None:
@@ -132,11 +126,8 @@ def _draw_spread(sheet: Sheet, top: int) -> None:
         [Series("Draws", bars.column(1))],
         "0%",
     )
-    series = [Series("Set lower", swings.column(5), AMBER), Series("Set higher", swings.column(6), NAVY)]
     title = "What moves the value per share most (the steps are on Sensitivity)"
-    bar_chart(
-        sheet, sheet.area(top, 4, 16, 5), title, swings.column(0), series, "General", horizontal=True
-    ).overlap = 100
+    tornado_chart(sheet, sheet.area(top, 4, 16, 5), title, swings)
 
 
 def _draw_charts(sheet: Sheet, top: int) -> None:
