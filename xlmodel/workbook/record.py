@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
+from xlmodel.inputs.grid import Grid, Rows
 from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.workbook.book import Book
+from xlmodel.workbook.cells import without_errors
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft
 from xlmodel.workbook.style import NOTE, RED, Style
 
@@ -19,7 +20,7 @@ def changed(names: Iterable[str]) -> str:
 
 def copy_of(name: str, rows: Rows) -> dict[str, Rows]:
     """The block that records these rows of an input block."""
-    kept: list[list[Cell]] = [[None if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    kept = without_errors(rows)
     while kept and all(cell is None for cell in kept[-1]):
         kept.pop()
     return {f"{name}_copy": kept}

@@ -16,11 +16,11 @@ from xlmodel.analysis.committee.changes import (
     surprises,
 )
 from xlmodel.finance.valuation import Valuation
-from xlmodel.inputs.grid import Cell, CellError, Rows
+from xlmodel.inputs.grid import Cell, Rows
 from xlmodel.inputs.months import month_end, month_of
 from xlmodel.inputs.problems import InputError
 from xlmodel.workbook.book import Book
-from xlmodel.workbook.committee.cells import number, or_word
+from xlmodel.workbook.cells import number, or_word, without_errors
 from xlmodel.workbook.committee.earlier import earlier_position
 from xlmodel.workbook.committee.waterfall import Bar, waterfall
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
@@ -79,7 +79,7 @@ def read_change(book: Book) -> Change | None:
 
 
 def read_log(book: Book) -> Rows:
-    rows = ([None if isinstance(cell, CellError) else cell for cell in row] for row in book.read(_LOG).rows)
+    rows = without_errors(book.read(_LOG).rows)
     return [row[: len(_LOG_COLUMNS)] for row in rows if any(cell is not None for cell in row)]
 
 

@@ -12,7 +12,7 @@ from xlmodel.inputs.catalogue import SECTIONS, SETTINGS
 from xlmodel.inputs.grid import Cell
 from xlmodel.inputs.settings import resolve
 from xlmodel.workbook.book import Book
-from xlmodel.workbook.committee.cells import number
+from xlmodel.workbook.cells import number
 from xlmodel.workbook.record import read_copy
 from xlmodel.workbook.settings_table import settings_in
 from xlmodel.workbook.valuation import assumptions, levers, outlook

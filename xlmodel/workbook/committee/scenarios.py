@@ -9,8 +9,8 @@ from xlmodel.analysis.committee import Committee
 from xlmodel.analysis.committee.scenarios import YEAR
 from xlmodel.inputs.finance_settings import SCENARIOS
 from xlmodel.inputs.grid import Rows
+from xlmodel.workbook.cells import or_word
 from xlmodel.workbook.charts import Series, bar_chart
-from xlmodel.workbook.committee.cells import or_word
 from xlmodel.workbook.draft import Column, Draft
 from xlmodel.workbook.style import AMBER, NOTE, Style
 from xlmodel.workbook.valuation.checks import flag_if_stale

@@ -8,8 +8,8 @@ from xlmodel.finance import value_lines
 from xlmodel.inputs.catalogue import SETTINGS
 from xlmodel.inputs.grid import Cell, Rows
 from xlmodel.workbook.area import Area
+from xlmodel.workbook.cells import or_word
 from xlmodel.workbook.charts import Series, bar_chart
-from xlmodel.workbook.committee.cells import or_word
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import AMBER, NAVY, NOTE, RED, Style
 from xlmodel.workbook.valuation.checks import flag_if_stale

@@ -9,8 +9,8 @@ from xlmodel.analysis.committee import Committee
 from xlmodel.analysis.committee.sensitivity import CHURN_CUTS
 from xlmodel.analysis.committee.unit_economics import BANDS, PAYBACK_MONTHS, PERCENTILES, TENURE_YEARS, NewCustomer
 from xlmodel.inputs.grid import Cell, Rows
+from xlmodel.workbook.cells import or_word
 from xlmodel.workbook.charts import Series, xy_chart
-from xlmodel.workbook.committee.cells import or_word
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import AMBER, GREY, NAVY, NOTE, TEAL, Style
 from xlmodel.workbook.valuation.checks import flag_if_stale

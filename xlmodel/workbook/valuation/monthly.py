@@ -1,7 +1,5 @@
 """The sheets on the monthly axis: Forecast, Customers, Revenue and FCF."""
 
-import math
-
 from xlmodel.finance import customer_lines, fitted_lines
 from xlmodel.finance.line import Line
 from xlmodel.finance.valuation import Forecast
@@ -40,8 +38,8 @@ def formula_block(plan: MonthlySheet) -> str:
 def blocks(forecast: Forecast) -> dict[str, Rows]:
     values = forecast.values
     return {
-        "forecast_facts": [[_number(values[line.key][0])] for line in fitted_lines.FACTS.lines],
-        "forecast_months": [[*map(_number, values[line.key][:, 0].tolist())] if line else [] for line in FORECAST_ROWS],
+        "forecast_facts": [values[line.key].tolist() for line in fitted_lines.FACTS.lines],
+        "forecast_months": [values[line.key][:, 0].tolist() if line else [] for line in FORECAST_ROWS],
     }
 
 
@@ -65,10 +63,6 @@ def draw(draft: Draft, months: int) -> None:
         draft.name(formula_block(plan), sheet.area(FIRST_ROW, 1, row - FIRST_ROW + 1, OPENING_COLUMN + months))
         sheet.print_only(sheet.area(1, 1, row, OPENING_COLUMN + PRINTED_MONTHS), one_page=True)
     _draw_ageing(draft.sheets[CUSTOMERS.title], months)
-
-
-def _number(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
 
 
 def _months(sheet: Sheet, row: int, months: int) -> Area:

@@ -1,6 +1,5 @@
 """What a workbook shows where the user has typed over its formulas."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,6 +12,7 @@ from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.months import month_label
 from xlmodel.inputs.problems import InputError, listing
 from xlmodel.workbook.book import Book
+from xlmodel.workbook.cells import number
 from xlmodel.workbook.valuation.formulas import CASH_FLOW, CUSTOMERS, OPENING_COLUMN, REVENUE
 from xlmodel.workbook.valuation.monthly import formula_block
 
@@ -43,9 +43,8 @@ def as_shown(book: Book, valuation: Valuation, lines: Iterable[Line]) -> Valuati
 
 
 def _move(position: int, old_last: int | None, new_last: int) -> str:
-    if old_last in (None, new_last):
+    if old_last is None or old_last == new_last:
         return ""
-    assert old_last is not None
     before, after = (month_label(last + 1 + position) for last in (old_last, new_last))
     return f" The refit has moved the axis, so what stood in {before} now stands in {after}."
 
@@ -56,5 +55,4 @@ def _shown(book: Book, line: Line, months: int) -> Floats:
         cells = book.read(line.key).rows[0]
     except InputError:
         cells = []
-    numbers = [cell if isinstance(cell, int | float) else math.nan for cell in cells]
-    return np.array(numbers, dtype=float).reshape(shape) if len(numbers) == shape[0] else np.full(shape, np.nan)
+    return np.reshape([*map(number, cells)], shape) if len(cells) == shape[0] else np.full(shape, np.nan)

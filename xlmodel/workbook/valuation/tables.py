@@ -63,8 +63,7 @@ def read(book: Book, name: str) -> Grid:
         return Grid(name, [])  # The user has deleted a sheet that they did not use.
     table, below, beside = (book.read(name + side) for side in ("", "_below", "_beside"))
     if any(cell is not None for row in below.rows for cell in row):
-        remedy = MOVE_UP
-        raise refusal(below.place(0, 0), "There are entries below the table, which would be missed.", remedy)
+        raise refusal(below.place(0, 0), "There are entries below the table, which would be missed.", MOVE_UP)
     # A heading beside a table that does not fill its block is the user's own working.
     if table.rows[0][-1] not in (None, COLUMNS[-1]) and beside.rows[0][0] not in (None, _SOURCE):
         remedy = "Keep to the table's columns. If periods run across the page, use Paste Special > Transpose."

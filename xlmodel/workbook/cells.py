@@ -1,8 +1,8 @@
-"""Figures that are not available, as cells."""
+"""Figures that are not available, on their way into cells and out of them."""
 
 import math
 
-from xlmodel.inputs.grid import Cell
+from xlmodel.inputs.grid import Cell, CellError, Rows
 
 
 def or_word(cell: Cell, word: str = "n/a") -> Cell:
@@ -13,3 +13,8 @@ def or_word(cell: Cell, word: str = "n/a") -> Cell:
 def number(cell: Cell) -> float:
     """NaN for a blank or a word."""
     return float(cell) if isinstance(cell, int | float) else math.nan
+
+
+def without_errors(rows: Rows) -> list[list[Cell]]:
+    """A blank in place of each error value."""
+    return [[None if isinstance(cell, CellError) else cell for cell in row] for row in rows]
