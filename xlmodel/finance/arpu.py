@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from xlmodel.customers.fit import CustomerFit
-from xlmodel.inputs.arrays import Flags, Floats, Ints
+from xlmodel.inputs.arrays import Flags, Floats, Ints, divide
 from xlmodel.inputs.filings import Filings
 from xlmodel.inputs.problems import refusal
 
@@ -61,7 +61,7 @@ def arpu_by_period(fit: CustomerFit) -> Floats:
     customer_months = np.concatenate([[0.0], np.cumsum(fit.past_end[1:] + fit.past_end[:-1]) / 2])
     bounds = np.maximum([filings.first - fit.launch, filings.last + 1 - fit.launch], 0)
     earning = np.diff(customer_months[bounds], axis=0)[0] * fit.settings["customer_scale"] / fit.settings["money_scale"]
-    return np.divide(filings.revenue, earning, out=np.full(len(earning), np.nan), where=earning > 0)
+    return divide(filings.revenue, earning, np.nan)
 
 
 def unsettled_periods(filings: Filings) -> Flags:

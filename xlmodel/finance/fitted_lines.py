@@ -1,15 +1,13 @@
 """What the fit hands to the formulas. Python writes these values, and everything after them is live."""
 
-from datetime import date
-
 import numpy as np
 
 from xlmodel.customers.projection import Projection
 from xlmodel.finance.arpu import ArpuForecast
 from xlmodel.finance.evaluate import Values
 from xlmodel.finance.line import Schedule
-from xlmodel.inputs.arrays import Floats
-from xlmodel.inputs.months import month_end
+from xlmodel.inputs.arrays import Floats, divide
+from xlmodel.inputs.months import date_serial, month_end
 
 FACTS = Schedule("At the last filing")
 filing_date = FACTS.figure("filing_date", "Date", "date", None)
@@ -45,15 +43,6 @@ arpu_season = ARPU.monthly("arpu_season", "Season", "factor", None)
 MONTHLY = (CALENDAR, CUSTOMERS, SHAPES, ARPU)
 
 
-def date_serial(day: date) -> float:
-    """The number that Excel holds for a date."""
-    return float(day.toordinal() - date(1899, 12, 30).toordinal())
-
-
-def _divide(top: Floats, bottom: Floats, otherwise: float | Floats) -> Floats:
-    return np.divide(top, bottom, out=np.full_like(top, otherwise), where=bottom > 0)
-
-
 def customer_values(
     first: int, opening: float | Floats, add: Floats, loss: Floats, existing: Floats, survival: Floats, months: int
 ) -> Values:
@@ -62,7 +51,7 @@ def customer_values(
     `first` is the first month. A forecast that runs on to the end of a calendar year gives that year's true shares.
     """
     ending = opening + np.cumsum(add - loss, axis=0)
-    churn = _divide(loss, ending - add + loss, 0.0)
+    churn = divide(loss, ending - add + loss, 0.0)
     years = (first + np.arange(len(add))) // 12
     starts = np.flatnonzero(np.diff(years, prepend=0))
     index = years - years[0]
@@ -75,9 +64,9 @@ def customer_values(
         fitted_churn.key: churn[:months],
         fitted_ending.key: ending[:months],
         fitted_existing.key: existing[:months],
-        adds_share.key: _divide(add, np.add.reduceat(add, starts)[index], 1 / sizes)[:months],
-        churn_shape.key: _divide(churn * sizes, np.add.reduceat(churn, starts)[index], 1.0)[:months],
-        survival_shape.key: _divide(survivors, on_the_curve, 1.0),
+        adds_share.key: divide(add, np.add.reduceat(add, starts)[index], 1 / sizes)[:months],
+        churn_shape.key: divide(churn * sizes, np.add.reduceat(churn, starts)[index], 1.0)[:months],
+        survival_shape.key: divide(survivors, on_the_curve, 1.0),
     }
 
 

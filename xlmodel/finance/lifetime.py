@@ -15,7 +15,7 @@ from xlmodel.finance.evaluate import compute
 from xlmodel.finance.formula import known, ratio, where
 from xlmodel.finance.setting_lines import money_per_unit, typed
 from xlmodel.finance.valuation import Forecast, Valuation
-from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.arrays import Floats, divide
 
 # Equation A3's margin, except that hardware is sold with a gross add and so is set against SAC.
 _MARGIN = ratio(source_lines.contribution - cash.fixed_costs, customers.average * money_per_unit)
@@ -55,7 +55,7 @@ def survival(valuation: Valuation, tenures: Floats) -> Floats:
     """
     months = valuation.forecast.months
     shares = valuation.fit.remaining(tenures, months) * np.append(1, valuation.series(customers.spared))
-    retained = np.divide(shares[:, 1:], shares[:, :-1], out=np.zeros((len(shares), months)), where=shares[:, :-1] > 0)
+    retained = divide(shares[:, 1:], shares[:, :-1], 0)
     return np.insert(np.minimum(retained, 1), 0, 1, axis=1).cumprod(axis=1, dtype=float)
 
 

@@ -27,6 +27,7 @@ from xlmodel.finance.line import Line
 from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.catalogue import SETTINGS
 from xlmodel.inputs.finance_settings import OUTLOOK
+from xlmodel.inputs.months import date_serial
 from xlmodel.inputs.problems import Problem
 from xlmodel.inputs.setting import Settings
 
@@ -148,7 +149,7 @@ def _year_to_date_adds(fit: CustomerFit) -> float:
 
 def _number(value: Any) -> float:
     if isinstance(value, date):
-        return fitted_lines.date_serial(value)
+        return date_serial(value)
     return math.nan if value is None or isinstance(value, str | dict) else float(value)
 
 

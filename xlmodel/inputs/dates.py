@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from xlmodel.inputs.cells import check_calculated, is_blank, quoted, text_of
 from xlmodel.inputs.grid import Cell
 from xlmodel.inputs.limits import FIRST_YEAR, LAST_YEAR
-from xlmodel.inputs.months import MONTH_NAMES
+from xlmodel.inputs.months import EXCEL_DAY_ZERO, MONTH_NAMES
 from xlmodel.inputs.problems import Unreadable
 
 # English, and the short forms that German, French and Spanish spreadsheets show where they differ.
@@ -66,7 +66,7 @@ def is_day_first(cells: Iterable[Cell]) -> bool | None:
 def take_dates(text: str, day_first: bool | None) -> tuple[list[date], str]:
     """The whole dates in lower-case text, and the text without them."""
     if re.fullmatch(r"\d{5}(?:\.\d+)?", text) and int(text[:5]) in _SERIALS:
-        return [date(1899, 12, 30) + timedelta(int(text[:5]))], ""
+        return [EXCEL_DAY_ZERO + timedelta(int(text[:5]))], ""
     days: list[date] = []
 
     def take(match: re.Match[str]) -> str:

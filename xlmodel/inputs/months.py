@@ -8,6 +8,8 @@ MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+# Excel counts a 29 February 1900, so its day numbers run from this date only for March 1900 and later.
+EXCEL_DAY_ZERO = date(1899, 12, 30)
 
 
 def month_of(day: date) -> int:
@@ -22,3 +24,8 @@ def month_label(month: int) -> str:
 def month_end(month: int) -> date:
     year, number = int(month) // 12, int(month) % 12 + 1
     return date(year, number, calendar.monthrange(year, number)[1])
+
+
+def date_serial(day: date) -> float:
+    """The number that Excel holds for a date."""
+    return float(day.toordinal() - EXCEL_DAY_ZERO.toordinal())

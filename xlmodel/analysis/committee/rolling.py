@@ -8,7 +8,7 @@ import numpy as np
 from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import fitted_lines as fitted
 from xlmodel.finance.evaluate import Values
-from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.arrays import Floats, divide
 
 # The rest of what a fit supplies is the calendar and ARPU.
 CUSTOMER_LINES = (fitted.starting_customers, fitted.year_to_date_adds, *fitted.CUSTOMERS.lines, *fitted.SHAPES.lines)
@@ -58,6 +58,6 @@ def _here_by(old: Values, in_use: Values, months: int) -> Floats:
 def _moved_up(row: Floats, months: int) -> Floats:
     """Without its first months. As many are added at the far end, each growing on the year before as the last did."""
     last, before = row[-12:], row[-24:-12]
-    growth = np.divide(last, before, out=np.ones_like(last), where=before > 0)
+    growth = divide(last, before, 1)
     further = np.vstack([last * growth**years for years in range(1, months // 12 + 2)])
     return np.vstack([row[months:], further[:months]])

@@ -13,7 +13,7 @@ from xlmodel.analysis.evidence.response import Response, convolve, response_of
 from xlmodel.customers import beliefs
 from xlmodel.customers.fit import CustomerFit, fit_customers
 from xlmodel.finance.arpu import arpu_history
-from xlmodel.inputs.arrays import Floats, Ints
+from xlmodel.inputs.arrays import Floats, Ints, divide
 from xlmodel.inputs.catalogue import SETTINGS
 from xlmodel.inputs.lean import lean
 
@@ -32,7 +32,7 @@ class Futures:
     def customers(self, opening: float, add: Floats, loss: Floats) -> Floats:
         """[add, loss or end; month; draw] around a monthly forecast."""
         before = opening + np.cumsum(add - loss) - add + loss
-        rate = np.divide(loss, before, out=np.zeros(len(loss)), where=before > 0)
+        rate = divide(loss, before, 0)
         churn = np.minimum(rate[:, None] * self.churn, 1)
         flows = np.array([add[:, None] * self.adds, churn, churn])
         customers = np.full(churn.shape[1], opening)

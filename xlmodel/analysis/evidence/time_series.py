@@ -8,7 +8,7 @@ from xlmodel.analysis.evidence.outcomes import END, REVENUE, by_period, reported
 from xlmodel.customers.fit import CustomerFit
 from xlmodel.customers.requirements import filings_show_churn
 from xlmodel.customers.sketch import sketch_history
-from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.arrays import Floats, divide
 
 _FEWEST_TO_SMOOTH = 2
 
@@ -19,7 +19,7 @@ def seasonal_naive(fit: CustomerFit, periods: int, step: int) -> Floats:
     opening = end - add + loss
     arpu = revenue / (opening + end)
     if filings_show_churn(fit.history.filings):
-        churn = np.divide(loss, opening, out=np.zeros(len(loss)), where=opening > 0)
+        churn = divide(loss, opening, 0)
     else:
         add, churn = add - loss, np.zeros(len(loss))
     forecast, customers = np.zeros((4, periods)), end[-1]

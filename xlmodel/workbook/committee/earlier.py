@@ -10,6 +10,7 @@ from xlmodel.finance import fitted_lines as fitted
 from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.catalogue import SECTIONS, SETTINGS
 from xlmodel.inputs.grid import Cell
+from xlmodel.inputs.months import date_serial
 from xlmodel.inputs.settings import resolve
 from xlmodel.workbook.book import Book
 from xlmodel.workbook.cells import number
@@ -39,4 +40,4 @@ def earlier_position(book: Book) -> Position | None:
 
 
 def _numbers(row: Sequence[Cell]) -> Floats:
-    return np.array([fitted.date_serial(cell) if isinstance(cell, date) else number(cell) for cell in row])
+    return np.array([date_serial(cell) if isinstance(cell, date) else number(cell) for cell in row])
