@@ -109,7 +109,7 @@ class Answers:
         """Present values from existing customers down to equity, then the two sides of future customers."""
         import pandas as pd
 
-        rows = [(key, line.label, self.committee.valuation.values[line.key][0]) for key, line in _SOURCES.items()]
+        rows = [(key, line.label, self.committee.valuation.number(line)) for key, line in _SOURCES.items()]
         return pd.DataFrame(rows, columns=["source", "label", "value"]).set_index("source")
 
     @property

@@ -44,10 +44,10 @@ def cohorts_in_use(valuation: Valuation) -> Floats:
 def value_by_cohort(valuation: Valuation) -> CohortValues:
     """For a valuation that has a value."""
     series, months = valuation.series, valuation.forecast.months
-    multiple = valuation.values[value.terminal_multiple.key][0]
+    multiple = valuation.number(value.terminal_multiple)
     with_terminal = series(cash.horizon_factor) + multiple * series(cash.closing_factor)
     run_off = series(cash.discount_factor if multiple > 0 else cash.horizon_factor)
-    margin = monthly_margin(valuation, overheads=False) * valuation.values[money_per_unit.key][0]
+    margin = monthly_margin(valuation, overheads=False) * valuation.number(money_per_unit)
 
     cohorts = cohorts_in_use(valuation)
     known, horizon = len(cohorts) - months, 12 * valuation.settings["horizon_years"]

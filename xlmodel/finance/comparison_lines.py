@@ -32,21 +32,23 @@ def _tie_out(key: str, label: str, total: Expr) -> tuple[Line, Line]:
 
 revenue, revenue_gap = _tie_out("revenue", "Revenue", _in_year(1, cash.revenue))
 ebitda, ebitda_gap = _tie_out("ebitda", "EBITDA", _in_year(1, cash.ebitda))
-capex, capex_gap = _tie_out("capex", "Capex", _in_year(1, cash.capex) + _in_year(1, cash.sac_invested))
+_tie_out("capex", "Capex", _in_year(1, cash.capex) + _in_year(1, cash.sac_invested))
 
 
-def _multiples(schedule: Schedule, name: str, worth: Line) -> None:
+def _multiples(schedule: Schedule, name: str, worth: Line) -> dict[str, Line]:
     bases: dict[str, tuple[str, Unit, Expr]] = {
         "revenue": ("Times first-year revenue", "multiple", revenue),
         "ebitda": ("Times first-year EBITDA", "multiple", ebitda),
         "customer": ("Per customer", "price", fitted.starting_customers * money_per_unit),
     }
-    for key, (label, unit, base) in bases.items():
-        schedule.figure(f"{name}_per_{key}", label, unit, worth / base, when=all_of(known(worth), base > 0))
+    return {
+        key: schedule.figure(f"{name}_per_{key}", label, unit, worth / base, when=all_of(known(worth), base > 0))
+        for key, (label, unit, base) in bases.items()
+    }
 
 
 MULTIPLES = Schedule("Operating assets as a multiple")
-_multiples(MULTIPLES, "assets", value.operating_assets)
+ASSETS_PER = _multiples(MULTIPLES, "assets", value.operating_assets)
 
 MARKET = Schedule("The market's multiples")
 _price = MARKET.figure("market_price", "Share price", "price", given("price"), when=all_of(ready, given("price") > 0))

@@ -57,7 +57,7 @@ _claims = _source(
     "claims", "Debt and other claims", -value.net_debt - value.leases - value.minorities - value.convertibles
 )
 _roll_forward = _source("roll_forward", "Return to the price's date", value.roll_forward)
-equity = _source("equity", "Equity", operating + _non_operating + _claims + _roll_forward, total=True)
+_source("equity", "Equity", operating + _non_operating + _claims + _roll_forward, total=True)
 
 FUTURE = Schedule("Future customers")
 _sac = _source("sac", "SAC to win them", -value.worth(cash.sac_spent), schedule=FUTURE)

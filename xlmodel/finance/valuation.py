@@ -78,9 +78,13 @@ class Valuation:
         """A monthly line, for all of the forecast's months."""
         return self.values[line.key][:, 0]
 
+    def number(self, line: Line) -> float:
+        """A single figure. NaN where it is not available."""
+        return float(self.values[line.key][0])
+
     def figure(self, line: Line) -> float | None:
-        """None where it is not available."""
-        value = float(self.values[line.key][0])
+        """The same, with None where it is not available."""
+        value = self.number(line)
         return value if math.isfinite(value) else None
 
     def rerun(self, changes: Mapping[str, ArrayLike], through: Line = value_lines.per_share) -> Values:

@@ -16,7 +16,7 @@ from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.catalogue import SETTINGS
 
 # New values for some settings, as the user could type them.
-Case = Mapping[str, float]
+WhatIf = Mapping[str, float]
 MOST_DRIVERS = 12
 
 
@@ -55,8 +55,8 @@ def drivers(valuation: Valuation) -> dict[str, Driver]:
         "terminal_growth": ("Terminal growth", 0.005 * (settings["terminal_growth"] != "none")),
     }
     for_blank = {
-        "wacc": float(valuation.values[setting_lines.base_wacc.key][0]),
-        "terminal_growth": float(valuation.values[value_lines.terminal_growth.key][0]),
+        "wacc": valuation.number(setting_lines.base_wacc),
+        "terminal_growth": valuation.number(value_lines.terminal_growth),
         "cost_inflation": _steady_cost_growth(valuation),
     }
     found = {}
@@ -68,13 +68,13 @@ def drivers(valuation: Valuation) -> dict[str, Driver]:
     return found
 
 
-def run(valuation: Valuation, cases: Sequence[Case]) -> Values:
+def run(valuation: Valuation, cases: Sequence[WhatIf]) -> Values:
     """Every line up to the value per share, with one column for each case."""
     keys = {key for case in cases for key in case}
     return valuation.rerun({key: [case.get(key, valuation.values[key][0]) for case in cases] for key in keys})
 
 
-def values_per_share(valuation: Valuation, cases: Sequence[Case]) -> Floats:
+def values_per_share(valuation: Valuation, cases: Sequence[WhatIf]) -> Floats:
     """NaN where a case has no value, as when WACC falls to terminal growth."""
     return np.broadcast_to(run(valuation, cases)[value_lines.per_share.key], len(cases))
 

@@ -96,8 +96,8 @@ def _range(valuation: Valuation, question: Question, driver: Driver) -> tuple[fl
         low = max(low, driver.now - float(valuation.series(cash.variable_rate).min()))
     if question.setting == "wacc" and valuation.figure(value_lines.terminal_multiple):
         # Value runs off to infinity as WACC falls to terminal growth, so stop a quarter of a point short.
-        room = valuation.values[value_lines.closing_wacc.key] - valuation.values[value_lines.terminal_growth.key]
-        low = max(low, driver.now - float(room[0]) + 0.0025)
+        room = valuation.number(value_lines.closing_wacc) - valuation.number(value_lines.terminal_growth)
+        low = max(low, driver.now - room + 0.0025)
     return min(low, driver.now), max(question.high, driver.now)
 
 

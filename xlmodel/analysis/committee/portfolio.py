@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 
 from xlmodel.analysis.committee import Committee
+from xlmodel.finance import comparison_lines, source_lines, value_lines
 from xlmodel.finance import customer_lines as customers
 from xlmodel.finance import fitted_lines as fitted
 from xlmodel.finance import revenue_lines as sales
-from xlmodel.finance import source_lines, value_lines
 from xlmodel.inputs.months import month_label
 
 VALUED, WAITING, NOT_WRITTEN, FAILED = "Valued", "Waiting for inputs", "Report not written", "Failed"
@@ -45,25 +45,21 @@ class Holding:
 def holding_of(name: str, committee: Committee) -> Holding:
     """Only figures that compare across scales: amounts for one share or one customer, rates and ratios."""
     valuation = committee.valuation
-
-    def figure(key: str) -> float:
-        return float(valuation.values[key][0])
-
     scenarios, new = {one.scenario: one.per_share for one in committee.scenarios}, committee.units.new_customer()
-    existing, future = figure(source_lines.existing.key), figure(source_lines.future.key)
-    opening = figure(fitted.starting_customers.key)
+    existing, future = valuation.number(source_lines.existing), valuation.number(source_lines.future)
+    opening = valuation.number(fitted.starting_customers)
     return Holding(
         name,
         VALUED if committee.has_value else WAITING,
         company=valuation.settings["company"],
         last_filing=month_label(valuation.fit.last),
-        per_share=figure(value_lines.per_share.key),
-        price=figure("price"),
-        upside=figure(value_lines.upside.key),
+        per_share=valuation.number(value_lines.per_share),
+        price=valuation.settings["price"] or math.nan,
+        upside=valuation.number(value_lines.upside),
         bear=scenarios["bear"],
         bull=scenarios["bull"],
         implied_wacc=next((one.implied for one in committee.implied if one.setting == "wacc"), math.nan),
-        times_ebitda=figure("assets_per_ebitda"),
+        times_ebitda=valuation.number(comparison_lines.ASSETS_PER["ebitda"]),
         customer_growth=float(valuation.series(customers.ending)[11]) / opening - 1 if opening > 0 else math.nan,
         monthly_churn=float(valuation.series(customers.churn)[:12].mean()),
         arpu=float(valuation.series(sales.arpu)[:12].mean()),

@@ -63,7 +63,7 @@ def tornado(valuation: Valuation) -> list[Swing]:
     """Each driver a step down and a step up, the widest swing first."""
     chosen = list(drivers(valuation).values())
     cases = [{driver.setting: driver.moved(steps)} for driver in chosen for steps in (-1, 1)]
-    base, swings = valuation.values[value_lines.per_share.key][0], []
+    base, swings = valuation.number(value_lines.per_share), []
     for one, ends in zip(chosen, values_per_share(valuation, cases).reshape(-1, 2).tolist(), strict=True):
         reached = [base, *ends]
         swing = float(np.nanmax(reached) - np.nanmin(reached))

@@ -119,7 +119,7 @@ class UnitEconomics:
 
     def bands(self) -> list[Band]:
         """Each band that the company is old enough to have. Equity has shares only if none of it is negative."""
-        unit = float(self.valuation.values[money_per_unit.key][0])
+        unit = self.valuation.number(money_per_unit)
         equity = self.sizes * (self.curves[:, :-1] @ lifetime.discounted_margin(self.valuation)) * unit
         spans = {label: slice(*months) for label, months in BANDS.items() if months[0] < len(self.sizes)}
         totals = {label: (float(self.sizes[span].sum()), float(equity[span].sum())) for label, span in spans.items()}

@@ -30,10 +30,10 @@ _RIGHT = len(TORNADO) + 2
 
 
 def blocks(committee: Committee) -> dict[str, Rows]:
-    base = committee.valuation.values[value_lines.per_share.key][0]
+    base = committee.valuation.number(value_lines.per_share)
     found: dict[str, Rows] = {
         "implied_inputs": [[or_word(one.now), or_word(one.implied), _to_type(one)] for one in committee.implied],
-        "tornado": [_swing_cells(one, float(base)) for one in committee.tornado],
+        "tornado": [_swing_cells(one, base) for one in committee.tornado],
     }
     tables = [_table_cells(table) for table in committee.two_way] or [[]] * len(PAIRS)
     return found | {f"two_way_{number}": rows for number, rows in enumerate(tables, 1)}
