@@ -44,10 +44,11 @@ def gather(
     problems: list[Problem] = []
     tables: dict[str, Grid] = {}
     opened = open_book(filings)
-    for what, source in (("filings", None if opened else filings), ("drivers", drivers), ("cohorts", cohorts)):
+    sources = {} if opened else {"filings": filings}
+    sources |= {what: source for what, source in (("drivers", drivers), ("cohorts", cohorts)) if source is not None}
+    for what, source in sources.items():
         try:
-            if source is not None or (what == "filings" and not opened):
-                tables[what] = read_grid(source, what)  # type: ignore[arg-type]
+            tables[what] = read_grid(source, what)
         except InputError as error:
             problems += error.problems
     try:

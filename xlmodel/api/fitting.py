@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from xlmodel.analysis.evidence.outcomes import by_period
 from xlmodel.analysis.evidence.ranges import quarterly_bounds
 from xlmodel.analysis.report import fit_case
 from xlmodel.api.cases import FilePath, Table, gather
@@ -66,11 +67,10 @@ class Fit:
         if not isinstance(quarters, int | np.integer) or not 1 <= quarters <= 4 * MAX_HORIZON_YEARS:
             raise refusal("quarters", f"{quarters!r} is out of range.", f"Give 1 to {4 * MAX_HORIZON_YEARS} quarters.")
         projection = self.model.project(3 * quarters)
-        columns = {
-            "add": projection.add.reshape(-1, 3).sum(axis=1),
-            "loss": projection.loss.reshape(-1, 3).sum(axis=1),
-            "end": projection.end[2::3],
-        } | (quarterly_bounds(self.model, quarters, level) if level else {})
+        figures = by_period(np.array([projection.add, projection.loss, projection.end]), 3)
+        columns = dict(zip(("add", "loss", "end"), figures, strict=True))
+        if level:
+            columns |= quarterly_bounds(self.model, quarters, level)
         firsts, year_end = range(projection.first, projection.first + 3 * quarters, 3), year_end_of(self.model.settings)
         return pd.DataFrame(
             columns, pd.Index([period_label(first, first + 2, year_end) for first in firsts], name="period")

@@ -1,7 +1,7 @@
 """Results as the plain values that strict JSON allows."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -19,3 +19,8 @@ def plain(value: Any) -> Any:
     if isinstance(value, date):
         return value.isoformat()
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def rows_from(columns: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    """A table by column, as a dict for each row."""
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

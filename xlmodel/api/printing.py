@@ -5,22 +5,26 @@ import textwrap
 from collections.abc import Sequence
 
 from xlmodel.finance import cash_lines, customer_lines, revenue_lines, value_lines
+from xlmodel.finance.annual import AnnualLine
 from xlmodel.finance.valuation import Valuation
 from xlmodel.inputs.months import month_label
 
 _YEARS = (1, 2, 5, 10)
+# The last waits for the inputs that a value needs.
+_SHOWN = (
+    AnnualLine(customer_lines.ending, "last"),
+    AnnualLine(revenue_lines.revenue),
+    AnnualLine(cash_lines.free_cash_flow),
+)
 
 
 def valuation_text(valuation: Valuation, likely: tuple[float, float], warnings: Sequence[str]) -> str:
     name = valuation.settings["company"] or "Valuation"
     lines = [f"{name}, at the end of {month_label(valuation.fit.last)}", ""]
     lines.append(f"{'':<24}" + "".join(f"{f'Year {year}':>16}" for year in _YEARS))
-    for line in (customer_lines.ending, revenue_lines.revenue, cash_lines.free_cash_flow)[
-        : 2 if valuation.missing else 3
-    ]:
-        months = valuation.series(line).reshape(-1, 12)
-        years = months[:, -1] if line is customer_lines.ending else months.sum(axis=1)
-        lines.append(f"{line.label:<24}" + "".join(f"{_amount(years[year - 1]):>16}" for year in _YEARS))
+    for item in _SHOWN[:-1] if valuation.missing else _SHOWN:
+        years = item.of(valuation.series(item.line))
+        lines.append(f"{item.line.label:<24}" + "".join(f"{_amount(years[year - 1]):>16}" for year in _YEARS))
     lines.append("")
     figures = {
         "Operating assets": valuation.figure(value_lines.operating_assets),
@@ -36,11 +40,8 @@ def valuation_text(valuation: Valuation, likely: tuple[float, float], warnings: 
 
 
 def warning_lines(warnings: Sequence[str]) -> list[str]:
-    return (
-        ["", *(textwrap.fill(text, 100, initial_indent="- ", subsequent_indent="  ") for text in warnings)]
-        if warnings
-        else []
-    )
+    bullets = [textwrap.fill(text, 100, initial_indent="- ", subsequent_indent="  ") for text in warnings]
+    return ["", *bullets] if bullets else []
 
 
 def _amount(figure: float | None) -> str:

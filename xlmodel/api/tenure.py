@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from xlmodel.api.cases import FilePath, open_book
-from xlmodel.api.plain import plain
+from xlmodel.api.plain import plain, rows_from
 from xlmodel.api.tenure_printing import tenure_text
 from xlmodel.api.tenure_scores import score_frame, write_scores
 from xlmodel.inputs.problems import refusal
@@ -104,22 +104,22 @@ class TenureResult:
         by_month, goodness = tables.by_signup_month(fit), fit.goodness
         classes = [by_month.pop(f"class_{number + 1}") for number in range(form.classes)]
         models = [
-            row | {"parameters": _rows(tables.parameters(fit, fitted.model))}
-            for row, fitted in zip(_rows(tables.models(fit)), fit.ranking, strict=True)
+            row | {"parameters": rows_from(tables.parameters(fit, fitted.model))}
+            for row, fitted in zip(rows_from(tables.models(fit)), fit.ranking, strict=True)
         ]
         document = {
             "chosen": {"baseline": form.baseline, "classes": form.classes, "correlated": form.correlated},
             "retention_only": form.acquisition is None,
-            "parameters": _rows(tables.parameters(fit, fit.model)),
+            "parameters": rows_from(tables.parameters(fit, fit.model)),
             "models": models,
             **by_month,
             "expected_tenure_is_infinite": math.isinf(by_month["expected_tenure"][0]),
             "class_shares": classes,
             **tables.headlines(fit),
             "prospects": tables.by_months_waited(fit),
-            "omega_range": _rows(tables.omega(fit)),
+            "omega_range": rows_from(tables.omega(fit)),
             "hazards": goodness and tables.hazards(fit),
-            "joint_table": _rows(tables.joint(fit)),
+            "joint_table": rows_from(tables.joint(fit)),
             "records": fit.records and fit.records.tally,
             "warnings": list(self.warnings),
         }
@@ -144,7 +144,3 @@ def _frame(table: tables.Table, *index: str) -> "DataFrame":
     import pandas as pd
 
     return pd.DataFrame(table).set_index(list(index)) if index else pd.DataFrame(table)
-
-
-def _rows(table: tables.Table) -> list[dict[str, Any]]:
-    return [dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True)]

@@ -10,7 +10,7 @@ from xlmodel.analysis.report import Report, appraise
 from xlmodel.api.cases import FilePath, Table, gather
 from xlmodel.api.committee import Answers
 from xlmodel.api.fitting import Fit
-from xlmodel.api.plain import plain
+from xlmodel.api.plain import plain, rows_from
 from xlmodel.api.printing import valuation_text
 from xlmodel.api.ranges import ranges_dict
 from xlmodel.finance import cash_lines, comparison_lines, customer_lines, revenue_lines, value_lines
@@ -140,7 +140,7 @@ class Result:
                 "warnings": self.warnings,
                 "comparisons": {line.key: valuation.figure(line) for line in COMPARISONS},
                 "fit": self.fit.to_dict() | {"arpu_model": valuation.forecast.arpu.model},
-                "months": [dict(zip(months, row, strict=True)) for row in zip(*months.values(), strict=True)],
+                "months": rows_from(months),
             }
             | ranges_dict(self.report.valuation, self.report.ranges, self.report.profiles)
             | self.committee.to_dict()
