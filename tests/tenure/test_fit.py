@@ -199,3 +199,10 @@ def test_first_marriages(shared_data):
     assert found["share_signed_up_predicted"] == pytest.approx(found["share_signed_up"], abs=0.01)
     assert np.abs(result.joint_table["observed"] - result.joint_table["predicted"]).max() < 0.01
     assert result.scores()["remaining_value"].between(0, 86).all()
+
+
+def test_a_rank_or_process_that_is_not_there_is_refused(eighteen):
+    with pytest.raises(InputError, match="Give 0 to 17"):
+        eighteen.parameters(18)
+    with pytest.raises(InputError, match="acquisition, retention"):
+        eighteen.hazards("churn")

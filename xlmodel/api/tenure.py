@@ -79,12 +79,18 @@ class TenureResult:
 
     def parameters(self, rank: int = 0) -> "DataFrame":
         """The estimates and standard errors of the chosen model, or of another row of `models`."""
+        last = max(len(self.fit.ranking) - 1, 0)
+        if rank not in range(last + 1):
+            raise refusal("rank", f"{rank!r} is not a row of the models.", f"Give 0 to {last}.")
         model = self.fit.ranking[rank].model if rank else self.fit.model
         return _frame(tables.parameters(self.fit, model), "class", "parameter")
 
     def hazards(self, process: str = "retention") -> "DataFrame":
         """Monthly hazards of `acquisition` or `retention`: in each half of the records, and as modelled."""
-        return _frame(tables.hazards(self.fit)[process], "month")
+        found = tables.hazards(self.fit)
+        if process not in found:
+            raise refusal("process", f"{process!r} is not a process.", f"Choose from {', '.join(found)}.")
+        return _frame(found[process], "month")
 
     @property
     def joint_table(self) -> "DataFrame":
