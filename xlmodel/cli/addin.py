@@ -11,8 +11,7 @@ _FOUND_FAULTS = 1
 
 
 def declare(commands: options.Commands) -> None:
-    summary = "build, install or remove the Excel add-in"
-    actions = commands.add_parser("addin", help=summary, description=summary).add_subparsers(
+    actions = options.add_command(commands, "addin", "build, install or remove the Excel add-in").add_subparsers(
         required=True, metavar="ACTION"
     )
     actions.add_parser("install", help="build it for this Python, where Excel loads it").set_defaults(run=_install)
@@ -21,13 +20,12 @@ def declare(commands: options.Commands) -> None:
         ("build", "write the add-in to a file", "FILE.xlam", _build),
         ("self-test", "write a workbook that tests every worksheet function", "BOOK.xlsx", _self_test),
     ):
-        action = actions.add_parser(name, help=summary, description=summary)
+        action = options.add_command(actions, name, summary)
         action.add_argument("-o", "--output", metavar=file, required=True, type=Path)
         options.add_force(action)
         action.set_defaults(run=run)
 
-    summary = "find what keeps the add-in from working"
-    command = commands.add_parser("doctor", help=summary, description=summary)
+    command = options.add_command(commands, "doctor", "find what keeps the add-in from working")
     command.add_argument(
         "book", metavar="BOOK.xlsx", nargs="?", type=Path, help="check a workbook too, before sharing it"
     )
@@ -65,7 +63,7 @@ def _write(arguments: argparse.Namespace, suffix: str, data: bytes) -> None:
     if path.suffix.lower() != suffix:
         raise refusal(str(path), f"Excel needs this file's name to end in {suffix}.", f"Try {path.stem}{suffix}.")
     save(path, data, replace=arguments.force)
-    print(f"Wrote {path}", file=sys.stderr)
+    options.say_written(path)
 
 
 def _doctor(arguments: argparse.Namespace) -> int:

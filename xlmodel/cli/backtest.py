@@ -19,7 +19,7 @@ def declare(commands: options.Commands) -> None:
         ("backtest", "test each forecasting method on the company's own past", _backtest),
         ("bootstrap", "show which estimates the value is least sure of", _bootstrap),
     ):
-        command = commands.add_parser(name, help=summary, description=summary, epilog=_IN_PLACE)
+        command = options.add_command(commands, name, summary, epilog=_IN_PLACE)
         options.add_company(command)
         if name == "backtest":
             command.add_argument("--from", dest="start", metavar="PERIOD", help="the first period to forecast from")

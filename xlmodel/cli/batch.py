@@ -14,7 +14,7 @@ def declare(commands: options.Commands) -> None:
         "Give each company a subfolder with filings.csv, assumptions.toml and any drivers.csv; or name its files "
         "NAME.csv, NAME.toml and NAME_drivers.csv; or use xlmodel workbooks. The exit status is 2 if any got no report."
     )
-    command = commands.add_parser("batch", help=summary, description=summary, epilog=layouts)
+    command = options.add_command(commands, "batch", summary, epilog=layouts)
     command.add_argument("folder", metavar="FOLDER", type=Path)
     command.add_argument(
         "-o", "--output", metavar="FOLDER", type=Path, required=True, help="where to write the reports"

@@ -1,14 +1,12 @@
 """`xlmodel new` and `xlmodel refit`."""
 
 import argparse
-import sys
 
 from xlmodel.cli import options
 
 
 def declare(commands: options.Commands) -> None:
-    summary = "write a blank template or a worked example"
-    command = commands.add_parser("new", help=summary, description=summary)
+    command = options.add_command(commands, "new", "write a blank template or a worked example")
     command.add_argument("book", metavar="BOOK.xlsx")
     command.add_argument("--example", action="store_true", help="fill it with a simulated company")
     command.add_argument("--tenure", action="store_true", help="for customer records, in place of a valuation")
@@ -16,8 +14,7 @@ def declare(commands: options.Commands) -> None:
     options.add_force(command)
     command.set_defaults(run=_new)
 
-    summary = "update a workbook in place, keeping your changes"
-    command = commands.add_parser("refit", help=summary, description=summary)
+    command = options.add_command(commands, "refit", "update a workbook in place, keeping your changes")
     command.add_argument("book", metavar="BOOK.xlsx")
     options.add_json(command)
     command.set_defaults(run=_refit)
@@ -33,7 +30,7 @@ def _new(arguments: argparse.Namespace) -> None:
         live=arguments.live,
         overwrite=arguments.force,
     )
-    print(f"Wrote {arguments.book}", file=sys.stderr)
+    options.say_written(arguments.book)
 
 
 def _refit(arguments: argparse.Namespace) -> None:

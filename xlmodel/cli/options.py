@@ -15,10 +15,18 @@ class Printable(Protocol):
     def to_dict(self) -> dict[str, Any]: ...
 
 
+def add_command(commands: Commands, name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+    return commands.add_parser(name, help=summary, description=summary, epilog=epilog)
+
+
 def add_company(command: argparse.ArgumentParser) -> None:
     command.add_argument("input", metavar="INPUT", help="filings: a CSV, a plain sheet or an xlmodel workbook")
     command.add_argument("--drivers", metavar="FILE", help="population and other drivers, by month")
     command.add_argument("--cohorts", metavar="FILE", help="the company's own cohort table or subscriber records")
+    add_assumptions(command)
+
+
+def add_assumptions(command: argparse.ArgumentParser) -> None:
     command.add_argument("--assumptions", metavar="FILE.toml", help="settings, one to a line")
     add_settings(command)
 
@@ -53,4 +61,8 @@ def show(result: Printable, arguments: argparse.Namespace, written: str | None =
     """The result goes to standard output, and word of a file to standard error."""
     print(json.dumps(result.to_dict(), allow_nan=False) if arguments.json else result)
     if written:
-        print(f"Wrote {written}", file=sys.stderr)
+        say_written(written)
+
+
+def say_written(path: object) -> None:
+    print(f"Wrote {path}", file=sys.stderr)

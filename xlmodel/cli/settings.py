@@ -6,8 +6,7 @@ from xlmodel.cli import options
 
 
 def declare(commands: options.Commands) -> None:
-    summary = "list the settings, with their units and defaults"
-    command = commands.add_parser("settings", help=summary, description=summary)
+    command = options.add_command(commands, "settings", "list the settings, with their units and defaults")
     command.add_argument("--tenure", action="store_true", help="those of the tenure model")
     command.set_defaults(run=_list)
 

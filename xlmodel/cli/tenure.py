@@ -1,7 +1,6 @@
 """`xlmodel tenure`."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from xlmodel.cli import options
@@ -9,16 +8,16 @@ from xlmodel.inputs.problems import refusal
 
 
 def declare(commands: options.Commands) -> None:
-    summary = "find tenure and lifetime value from a company's own customer records"
-    command = commands.add_parser("tenure", help=summary, description=summary)
+    command = options.add_command(
+        commands, "tenure", "find tenure and lifetime value from a company's own customer records"
+    )
     command.add_argument(
         "input",
         metavar="INPUT",
         nargs="?",
         help="records: a CSV, a plain sheet or an xlmodel workbook; not needed for typed-in parameters",
     )
-    command.add_argument("--assumptions", metavar="FILE.toml", help="settings, one to a line")
-    options.add_settings(command)
+    options.add_assumptions(command)
     command.add_argument("--scores", metavar="FILE.csv", help="write a score for each record")
     options.add_output(command)
     command.set_defaults(run=_tenure)
@@ -38,7 +37,7 @@ def _tenure(arguments: argparse.Namespace) -> None:
     result = tenure_from(arguments.input, given)
     if arguments.scores:
         result.scores_to_csv(arguments.scores, overwrite=arguments.force)
-        print(f"Wrote {arguments.scores}", file=sys.stderr)
+        options.say_written(arguments.scores)
     if arguments.output:
         result.to_excel(arguments.output, overwrite=arguments.force)
     options.show(result, arguments, arguments.output)

@@ -6,8 +6,7 @@ from xlmodel.cli import options
 
 
 def declare(commands: options.Commands) -> None:
-    summary = "value a company from its filings"
-    command = commands.add_parser("value", help=summary, description=summary)
+    command = options.add_command(commands, "value", "value a company from its filings")
     options.add_company(command)
     options.add_output(command)
     command.set_defaults(run=_value)
