@@ -1,4 +1,4 @@
-"""Write the files that are made from the code: templates/, examples/ and docs/settings.md.
+"""Write the files that are made from the code: templates/, examples/, docs/settings.md and docs/functions.md.
 
 Run from the top of the repository: python -m scripts.generate
 """
@@ -23,6 +23,7 @@ from xlmodel.inputs.settings import from_keywords
 from xlmodel.inputs.tenure_options import read_options
 from xlmodel.tenure.simulate import simulate
 from xlmodel.tenure.typed import typed_model
+from xlmodel.udfs.reference import reference_page
 
 ROOT = Path(__file__).parents[1]
 TEMPLATES = {
@@ -56,6 +57,7 @@ def texts() -> dict[str, str]:
         "examples/portfolio/smaller-market/filings.csv": filings,
         "examples/portfolio/smaller-market/assumptions.toml": _toml(smaller),
         "docs/settings.md": _settings_page(),
+        "docs/functions.md": reference_page(),
     }
 
 

@@ -1,12 +1,7 @@
-"""Help, written from the declarations: the reference page, and the workbook that the Help button opens.
-
-To bring the page up to date: python -m xlmodel.udfs.reference docs/functions.md
-"""
+"""Help, written from the declarations: the reference page, and the workbook that the Help button opens."""
 
 import math
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from xlmodel.udfs.declaration import Declared
 from xlmodel.udfs.functions import GROUPS, WHY
@@ -29,14 +24,14 @@ _TEXT_WIDTH = 110
 
 def reference_page() -> str:
     lines = ["# Worksheet functions", "", _ABOUT, ""]
-    lines += ["See [the add-in](excel-addin.md). This page is written by `python -m xlmodel.udfs.reference`.", ""]
+    lines += ["See [the add-in](excel-addin.md). This page is written by `python -m scripts.generate`.", ""]
     for title, functions in _GROUPS.items():
         lines += [f"## {title}", ""]
         for function in functions:
             lines += [f"`{function.signature}`", "", function.help, ""]
         arguments = dict.fromkeys((one.name, one.help) for function in functions for one in function.arguments)
-        lines += ["| argument | what it is |", "|---|---|", *(f"| `{name}` | {text} |" for name, text in arguments), ""]
-    lines += ["| error | what it means |", "|---|---|", *(f"| `{code}` | {text} |" for code, text in _ERRORS), ""]
+        lines += ["| Argument | What it is |", "|---|---|", *(f"| `{name}` | {text} |" for name, text in arguments), ""]
+    lines += ["| Error | What it means |", "|---|---|", *(f"| `{code}` | {text} |" for code, text in _ERRORS), ""]
     return "\n".join(lines)
 
 
@@ -50,7 +45,8 @@ def reference_workbook(buttons: Sequence[tuple[str, str]]) -> bytes:
     sheet.widths(22, _TEXT_WIDTH)
     for heading, entries in sections.items():
         sheet.heading(row, heading, 2)
-        for row, (label, text) in enumerate(entries, row + 1):  # noqa: B020
+        for label, text in entries:
+            row += 1
             sheet.put(row, 1, label, NOTE)
             _paragraph(sheet, row, 2, text)
         row += 2
@@ -78,7 +74,3 @@ def plain_sheet(draft: Draft, title: str, description: str) -> Sheet:
 def _paragraph(sheet: Sheet, row: int, column: int, text: str) -> None:
     sheet.put(row, column, text, Style(wrap=True))
     sheet.height(row, 2 + 13 * math.ceil(len(text) / _TEXT_WIDTH))
-
-
-if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(reference_page(), encoding="utf-8", newline="\n")

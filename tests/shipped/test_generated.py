@@ -10,7 +10,7 @@ from scripts.generate import ROOT, TEMPLATES, texts
 from tests import office
 
 
-def test_examples_and_the_settings_page():
+def test_examples_and_the_reference_pages():
     assert [name for name, text in texts().items() if (ROOT / name).read_text(encoding="utf-8") != text] == []
 
 

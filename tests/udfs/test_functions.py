@@ -1,7 +1,6 @@
 """Each function, through xlwings' call path, against the Python API."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,6 @@ from xlmodel.api.example import example_case
 from xlmodel.api.tenure_books import MODEL_1
 from xlmodel.inputs.grid import CellError, Percent
 from xlmodel.udfs.functions import FUNCTIONS, WHY, company
-from xlmodel.udfs.reference import reference_page
 from xlmodel.udfs.self_test import example_tables
 
 FILINGS, SETTINGS = (example_tables()[name] for name in ("filings", "settings"))
@@ -198,11 +196,6 @@ def test_text_is_never_taken_for_the_name_of_a_file(tmp_path):
 @pytest.mark.parametrize("function", [*FUNCTIONS.values(), WHY], ids=lambda function: function.name)
 def test_each_has_help_that_excel_shows_whole(function):
     assert all(0 < len(one.help) <= 255 for one in (function, *function.arguments))
-
-
-def test_the_reference_page_is_current():
-    page = Path(__file__).parents[2] / "docs" / "functions.md"
-    assert page.read_text(encoding="utf-8") == reference_page(), "python -m xlmodel.udfs.reference docs/functions.md"
 
 
 def test_the_backtest_and_the_ranges(result):
