@@ -14,15 +14,11 @@ import numpy as np
 
 import xlmodel
 from xlmodel.api.example import example_case
-from xlmodel.api.tenure_books import MODEL_1
+from xlmodel.api.tenure_books import simulate_model_1
 from xlmodel.customers.simulate import Firm
 from xlmodel.inputs import catalogue, tenure_settings
 from xlmodel.inputs.months import month_end, month_label
 from xlmodel.inputs.reference import reference
-from xlmodel.inputs.settings import from_keywords
-from xlmodel.inputs.tenure_options import read_options
-from xlmodel.tenure.simulate import simulate
-from xlmodel.tenure.typed import typed_model
 from xlmodel.udfs.reference import reference_page
 
 ROOT = Path(__file__).parents[1]
@@ -73,7 +69,7 @@ def main() -> None:
 def _records(as_of: int) -> list[list[str]]:
     random = np.random.default_rng(2)
     observed = random.integers(20, 28, _RECORDS)
-    cells = simulate(typed_model(read_options(from_keywords(MODEL_1)), 27), observed, random)
+    cells = simulate_model_1(observed, random)
     seen = as_of - observed
     months = zip(seen, seen + cells.wait, seen + cells.wait + cells.active, strict=True)
     rows = [["first_seen", "start_date", "end_date", "channel"]]

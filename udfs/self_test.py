@@ -11,15 +11,11 @@ import numpy as np
 
 from xlmodel.analysis.report import fit_case
 from xlmodel.api.example import example_case
-from xlmodel.api.tenure_books import MODEL_1
+from xlmodel.api.tenure_books import simulate_model_1
 from xlmodel.inputs.grid import Cell, Grid, Percent, Rows
 from xlmodel.inputs.months import month_end
 from xlmodel.inputs.record_cells import Sample
 from xlmodel.inputs.records import table_of
-from xlmodel.inputs.settings import from_keywords
-from xlmodel.inputs.tenure_options import read_options
-from xlmodel.tenure.simulate import simulate
-from xlmodel.tenure.typed import typed_model
 from xlmodel.udfs.declaration import Function
 from xlmodel.udfs.functions import FUNCTIONS, WHY
 from xlmodel.udfs.reference import plain_sheet
@@ -58,8 +54,7 @@ def example_tables() -> dict[str, Rows]:
 
 def example_records() -> Rows:
     """Simulated prospects, all watched for a year, as counts."""
-    model = typed_model(read_options(from_keywords(MODEL_1)), _WATCHED)
-    cells = simulate(model, np.full(_PROSPECTS, _WATCHED), np.random.default_rng(1)).merged()[0]
+    cells = simulate_model_1(np.full(_PROSPECTS, _WATCHED), np.random.default_rng(1)).merged()[0]
     return table_of(Sample(cells, {}, None))
 
 

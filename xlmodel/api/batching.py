@@ -15,6 +15,7 @@ from xlmodel.api.plain import plain
 from xlmodel.api.valuing import Result
 from xlmodel.finance import value_lines
 from xlmodel.inputs.catalogue import SECTIONS
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.inputs.settings import Given, from_keywords, from_toml, resolve
 from xlmodel.workbook.committee.comparison import comparison_workbook
@@ -117,11 +118,9 @@ def _prepare(folder: Path, output: Path, companies: Sequence[Company], overwrite
         raise refusal(str(output), f"This folder cannot be made: {error.strerror}.", "Name another.") from None
 
 
+@lean()
 def _value(company: Company, run: _Run) -> Holding:
     """Runs in a worker. Only the company's line comes back, so memory does not grow with the portfolio."""
-    # A workbook is some hundred thousand cells that refer to one another. They are best collected once, at the end.
-    collecting = gc.isenabled()
-    gc.disable()
     try:
         return _report(company, run)
     except InputError as error:
@@ -130,9 +129,8 @@ def _value(company: Company, run: _Run) -> Holding:
         text = f"xlmodel failed on this company ({error!r}). Run xlmodel value on it alone, and report the fault."
         return Holding(company.name, FAILED, problems=(text,))
     finally:
+        # A workbook's cells refer to one another, so only a collection frees them.
         gc.collect()
-        if collecting:
-            gc.enable()
 
 
 def _report(company: Company, run: _Run) -> Holding:

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from xlmodel.inputs.arrays import Ints
 from xlmodel.inputs.grid import Grid
-from xlmodel.inputs.record_cells import Sample
+from xlmodel.inputs.record_cells import Cells, Sample
 from xlmodel.inputs.records import table_of
 from xlmodel.inputs.settings import from_keywords
 from xlmodel.inputs.tenure_options import read_options
@@ -29,11 +30,16 @@ _EXAMPLE = {"company": "Example Channel (simulated records)", "margin": 6, "pros
 _PROSPECTS, _FEWEST_MONTHS, _MOST_MONTHS = 25_000, 20, 27
 
 
+def simulate_model_1(observed: Ints, random: np.random.Generator) -> Cells:
+    """A record for each prospect, who is watched for that many months."""
+    return simulate(typed_model(read_options(from_keywords(MODEL_1)), int(observed.max())), observed, random)
+
+
 def tenure_template(*, example: bool) -> Draft:
     if not example:
         return layout.blank_workbook()
     random = np.random.default_rng(1)
     observed = random.integers(_FEWEST_MONTHS, _MOST_MONTHS + 1, _PROSPECTS)
-    cells = simulate(typed_model(read_options(from_keywords(MODEL_1)), _MOST_MONTHS), observed, random).merged()[0]
+    cells = simulate_model_1(observed, random).merged()[0]
     fit = fit_inputs(Grid("the example", table_of(Sample(cells, {}, None))), from_keywords(_EXAMPLE))
     return layout.new_workbook(fit, {"source_tally": []})

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from xlmodel.inputs.grid import Cell
+from xlmodel.inputs.grid import Cell, CellError
 from xlmodel.inputs.months import month_of
 from xlmodel.inputs.periods import range_label
 from xlmodel.inputs.problems import refusal
@@ -57,4 +57,4 @@ def plain_cell(value: object) -> Cell:
         value = float(value)
     if isinstance(value, float) and np.isnan(value):
         return None
-    return value if value is None or isinstance(value, str | int | float | date) else str(value)
+    return value if value is None or isinstance(value, str | int | float | date | CellError) else str(value)

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from xlmodel.inputs.cells import text_of
 from xlmodel.inputs.frames import plain_cell
-from xlmodel.inputs.grid import Cell, CellError, Grid
+from xlmodel.inputs.grid import Cell, Grid
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.record_columns import DATES, HEADER_WITHIN, ID, find_columns
 from xlmodel.inputs.sources import delimiter_of, read_grid
@@ -35,31 +35,8 @@ MOST_DISTINCT = 500_000
 STREAM_ABOVE_BYTES = 2_000_000
 CHUNK_CELLS = 2_000_000
 # What stands for the identity of a prospect who has none yet. Such rows are not one repeat subscriber.
-_NOBODY = np.array(
-    [
-        spell(word)
-        for word in (
-            "",
-            " ",
-            "-",
-            "--",
-            "—",
-            "?",
-            "0",
-            "-1",
-            "\\n",
-            "n/a",
-            "#n/a",
-            "na",
-            "NaN",
-            "null",
-            "none",
-            "unknown",
-        )
-        for spell in (str, str.lower, str.upper, str.title)
-    ],
-    dtype=object,
-)
+_NO_ID = ("", " ", "-", "--", "—", "?", "0", "-1", "\\n", "n/a", "#n/a", "na", "NaN", "null", "none", "unknown")
+_NOBODY = np.array([spell(word) for word in _NO_ID for spell in (str, str.lower, str.upper, str.title)], dtype=object)
 _TIME_OF_DAY = re.compile(r"[ T]\d\d?:\d\d[^\0]*")
 
 
@@ -174,7 +151,7 @@ def _coded(head: Grid, header: int, positions: dict[str, int], chunks: Iterable[
                 message = f"{name} has more than {MOST_DISTINCT:,} different values."
                 raise refusal(head.place(header, positions[name]), message, "Round them, or name another column.")
             # pandas codes a missing value as −1, which picks the blank's code from the end.
-            lookup = [code_of.setdefault(_cell(value), len(code_of)) for value in values] + [0]
+            lookup = [code_of.setdefault(plain_cell(value), len(code_of)) for value in values] + [0]
             codes[name].append(np.array(lookup, np.int32)[local])
         if ID in positions:
             text = _texts(chunk[positions[ID]])
@@ -183,10 +160,6 @@ def _coded(head: Grid, header: int, positions: dict[str, int], chunks: Iterable[
             hashes.append(np.where(np.isin(hashed, nobody), np.uint64(0), hashed))
     columns = {name: Column(positions[name], list(known[name]), np.concatenate(codes.pop(name))) for name in known}
     return RecordTable(head, header, columns, ids, np.concatenate(hashes))
-
-
-def _cell(value: object) -> Cell:
-    return value if isinstance(value, CellError) else plain_cell(value)
 
 
 def _days(column: "Series[Any]") -> "Series[Any]":
@@ -207,4 +180,4 @@ def _texts(column: "Series[Any]") -> NDArray[Any]:
     cells = column.to_numpy(dtype=object, na_value="")
     if pd.api.types.infer_dtype(cells, skipna=False) == "string":
         return cells
-    return np.array([cell if isinstance(cell, str) else text_of(_cell(cell)) for cell in cells], dtype=object)
+    return np.array([cell if isinstance(cell, str) else text_of(plain_cell(cell)) for cell in cells], dtype=object)

@@ -8,7 +8,7 @@ from typing import Any
 from xlmodel.inputs.cells import FLAGS, check_calculated, is_blank, quoted, text_of
 from xlmodel.inputs.dates import MONTH_NUMBERS, is_day_first
 from xlmodel.inputs.frames import plain_cell
-from xlmodel.inputs.grid import Cell, CellError, Percent
+from xlmodel.inputs.grid import Cell, Percent
 from xlmodel.inputs.limits import FIRST_YEAR, LAST_YEAR
 from xlmodel.inputs.months import MONTH_NAMES
 from xlmodel.inputs.numbers import decimal_mark, parse_number
@@ -23,7 +23,7 @@ def parse_value(setting: Setting, value: Any) -> Any:
         value = ", ".join(str(item) for item in value)
     if isinstance(value, list | tuple | Mapping):
         raise Unreadable(f"{setting.key} takes one value, not several.", "Give a single value.")
-    cell = value if isinstance(value, CellError) else plain_cell(value)
+    cell = plain_cell(value)
     check_calculated(cell)
     if setting.kind == "text":
         return (cell.strip() if isinstance(cell, str) else text_of(cell)) or None
