@@ -121,3 +121,9 @@ def test_slow_libraries_load_only_where_needed(tmp_path, arguments, slow):
     loaded = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "xlmodel.cli" in loaded
     assert not loaded & set(slow.split())
+
+
+def test_an_untouched_live_template_is_replaced_like_any_other(tmp_path):
+    command = ["new", str(tmp_path / "live.xlsx"), "--tenure"]
+    assert main([*command, "--live"]) == 0
+    assert main(command) == 0

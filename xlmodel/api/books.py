@@ -13,7 +13,7 @@ from xlmodel.inputs.catalogue import SECTIONS
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.settings import resolve
 from xlmodel.workbook.draft import Draft
-from xlmodel.workbook.output import check_output, save_new
+from xlmodel.workbook.output import check_output, save_new, save_sealed
 from xlmodel.workbook.valuation import layout
 from xlmodel.workbook.valuation.refit import refit as refit_valuation
 from xlmodel.workbook.xlsx import FileBook, save
@@ -31,7 +31,7 @@ def new(
     if live:
         from xlmodel.workbook.live import live_workbook
 
-        save(path, live_workbook(draft), replace=True)
+        save_sealed(live_workbook(draft), "template", path, overwrite)
     else:
         save_new(draft, "template", path, overwrite)
 

@@ -15,8 +15,12 @@ Kind = Literal["template", "valuation", "tenure", "comparison"]
 
 
 def save_new(draft: Draft, kind: Kind, path: str | PathLike[str], overwrite: bool = False) -> None:
+    save_sealed(draft.to_bytes(), kind, path, overwrite)
+
+
+def save_sealed(data: bytes, kind: Kind, path: str | PathLike[str], overwrite: bool) -> None:
     """Without `overwrite`, a file is replaced only if it is exactly as written here, as a template or as this kind."""
-    stream = io.BytesIO(draft.to_bytes())
+    stream = io.BytesIO(data)
     with zipfile.ZipFile(stream, "a") as package:
         package.comment = _seal(package, kind)
     check_output(kind, path, overwrite)
