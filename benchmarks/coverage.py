@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.firms import BREAKS, REAL, data_folder, real_firm, simulated_firms
 from xlmodel.analysis.evidence.forecasts import forecasts_at
 from xlmodel.analysis.evidence.origins import HORIZONS, choose_origins, known_at
-from xlmodel.analysis.evidence.outcomes import END, MEASURES, REVENUE, held, outcomes
+from xlmodel.analysis.evidence.outcomes import END, MEASURES, REVENUE, inside_range, outcomes
 from xlmodel.inputs.arrays import Floats
 from xlmodel.inputs.history import History
 from xlmodel.inputs.setting import Settings
@@ -17,7 +17,7 @@ UNBROKEN, BROKEN = 200, 40
 def held_from(history: History, settings: Settings, origin: int, quarters: int = QUARTERS) -> Floats:
     """[measure, quarter], as `held` gives it."""
     made = forecasts_at(*known_at(history, settings, origin), (), quarters, 3)
-    return held(made.range, outcomes(history.filings, origin, quarters, 3))
+    return inside_range(made.range, outcomes(history.filings, origin, quarters, 3))
 
 
 def show(label: str, tests: list[Floats]) -> None:

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from lxml import etree
-from pyopenvba import ExcelFile, VBAModuleKind  # type: ignore[import-untyped]
+from pyopenvba import ExcelFile, VBAModuleKind
 
 from xlmodel.udfs.addin.modules import modules
 from xlmodel.udfs.buttons import BUTTONS

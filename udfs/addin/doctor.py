@@ -11,8 +11,8 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-from pyopenvba import ExcelFile  # type: ignore[import-untyped]
-from pyopenvba.exceptions import PyOpenVBAError  # type: ignore[import-untyped]
+from pyopenvba import ExcelFile
+from pyopenvba.exceptions import PyOpenVBAError
 
 from xlmodel.inputs.sources import read_bytes
 from xlmodel.udfs.addin.install import addin_path, has_excel, script_path

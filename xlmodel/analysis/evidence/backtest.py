@@ -9,7 +9,7 @@ import numpy as np
 from xlmodel.analysis.evidence.forecasts import METHODS, Forecasts, forecasts_at
 from xlmodel.analysis.evidence.futures import LEVEL
 from xlmodel.analysis.evidence.origins import HORIZONS, choose_origins, known_at, period_length
-from xlmodel.analysis.evidence.outcomes import END, held, outcomes
+from xlmodel.analysis.evidence.outcomes import END, inside_range, outcomes
 from xlmodel.analysis.evidence.sharing import Progress, run_steps
 from xlmodel.inputs.arrays import Floats, Ints
 from xlmodel.inputs.filing_settings import year_end_of
@@ -71,7 +71,7 @@ class Backtest:
     @property
     def coverage(self) -> Floats:
         """[measure]: the share of outcomes at all HORIZONS that the default's range held."""
-        near = held(self.ranges, self.actual)[..., :HORIZONS]
+        near = inside_range(self.ranges, self.actual)[..., :HORIZONS]
         return np.ma.masked_invalid(np.hstack(list(near))).mean(axis=1).filled(np.nan)
 
     def label(self, month: int) -> str:

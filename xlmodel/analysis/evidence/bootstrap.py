@@ -15,7 +15,7 @@ import numpy as np
 from xlmodel.analysis.evidence.doubts import SEED
 from xlmodel.analysis.evidence.futures import Futures
 from xlmodel.analysis.evidence.ranges import value_futures
-from xlmodel.analysis.evidence.response import EXACT_MONTHS, held, log_rates
+from xlmodel.analysis.evidence.response import EXACT_MONTHS, held_level, log_rates
 from xlmodel.analysis.evidence.sharing import Progress, run_steps
 from xlmodel.customers.fit import CustomerFit
 from xlmodel.customers.logistic_fit import LogisticFit
@@ -106,7 +106,7 @@ def _customers(fit: CustomerFit, hold: Literal["acquisition", "retention"], mont
         if not again.converged:
             return None
         change = log_rates(fit, structure.model(again.minimum.point, EXACT_MONTHS)) - base
-        return np.vstack([held(change[..., None], months)[..., 0], np.zeros(months)])
+        return np.vstack([held_level(change[..., None], months)[..., 0], np.zeros(months)])
 
     return _Process(resample, refit)
 

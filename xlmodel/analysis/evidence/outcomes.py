@@ -37,7 +37,7 @@ def outcomes(filings: Filings, origin: int, periods: int, step: int) -> Floats:
     return reported(filings, ends, step) * np.array([opening, opening, closing, opening])
 
 
-def held(ranges: Floats, actual: Floats) -> Floats:
+def inside_range(ranges: Floats, actual: Floats) -> Floats:
     """1 where the outcome is between `ranges`, a low and a high, 0 where it is not, and NaN where either is unknown."""
     low, high = ranges
     return np.where(np.isnan(actual + low), np.nan, (low <= actual) & (actual <= high))

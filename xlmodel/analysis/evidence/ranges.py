@@ -21,7 +21,7 @@ _CELLS_AT_ONCE = 70_000
 
 
 @dataclass(frozen=True)
-class Values:
+class DrawnValues:
     """A figure for each draw that could be valued. There are none while the value waits for inputs."""
 
     per_share: Floats = field(repr=False)
@@ -48,7 +48,7 @@ class Ranges:
 
     forecast: Floats = field(repr=False)
     fan: Floats = field(repr=False)
-    values: Values
+    values: DrawnValues
 
 
 def quarterly_bounds(fit: CustomerFit, quarters: int, level: float) -> dict[str, Floats]:
@@ -72,7 +72,7 @@ def ranges_of(valuation: Valuation) -> Ranges:
 
 
 @lean()
-def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, Values]:
+def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, DrawnValues]:
     """Each draw's first FAN_QUARTERS, as [measure, month, draw], and its value.
 
     Costs that follow ARPU in the base case follow it in a draw. Terminal growth stays as it is: that of a draw's last
@@ -101,7 +101,7 @@ def value_futures(valuation: Valuation, futures: Futures) -> tuple[Floats, Value
     valued = np.isfinite(per_share)
     failed = 0 if valuation.figure(value_lines.per_share) is None else int(np.sum(~valued))
     monthly = np.array([add[:near], loss[:near], end[:near], np.hstack(revenue)])
-    return monthly, Values(per_share[valued], assets[valued], failed)
+    return monthly, DrawnValues(per_share[valued], assets[valued], failed)
 
 
 @kept_with_forecast

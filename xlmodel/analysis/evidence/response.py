@@ -66,7 +66,7 @@ def response_of(fit: CustomerFit, months: int) -> Response:
     shocked[0].acquisition_multiplier[known] *= np.exp(_STEP)
     shocked[1].retention_multiplier[known] *= np.exp(_STEP)
     by_shock = np.pad([slope(model) for model in shocked], ((0, 0), (0, 0), (0, months - exact)))
-    return Response(held(by_curves, months), np.array(as_shocks), by_shock)
+    return Response(held_level(by_curves, months), np.array(as_shocks), by_shock)
 
 
 def log_rates(fit: CustomerFit, model: Model) -> Floats:
@@ -78,7 +78,7 @@ def log_rates(fit: CustomerFit, model: Model) -> Floats:
     return np.log([np.maximum(add, least), np.maximum(loss, least) / np.maximum(opening, least)])
 
 
-def held(changes: Floats, months: int) -> Floats:
+def held_level(changes: Floats, months: int) -> Floats:
     """[adds or churn, month, case], with its last month repeated up to `months`."""
     return np.pad(changes, ((0, 0), (0, months - changes.shape[1]), (0, 0)), "edge")
 
