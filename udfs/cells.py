@@ -5,8 +5,7 @@ from datetime import date
 from itertools import chain
 from typing import Any
 
-from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
-from xlmodel.workbook.xlsx.blocks import padded
+from xlmodel.inputs.grid import Cell, CellError, Grid, Rows, padded
 from xlmodel.workbook.xlsx.references import area_of
 from xlmodel.workbook.xlsx.stored import FROM_1900, FROM_1904, Stored
 

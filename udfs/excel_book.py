@@ -7,10 +7,10 @@ blocks. ButtonPress.cls is the other end.
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from xlmodel.inputs.grid import Grid, Rows
+from xlmodel.inputs.grid import Grid, Rows, padded
 from xlmodel.inputs.problems import refusal
 from xlmodel.udfs.cells import FIELD, GROUP, as_text, decoded, flattened, grid_of
-from xlmodel.workbook.xlsx.blocks import block_area, is_block, padded
+from xlmodel.workbook.xlsx.blocks import block_area, is_block
 from xlmodel.workbook.xlsx.references import Area, sheet_key, sole_area
 
 # Blocks of up to so many cells, such as settings, all come with the first one that is asked for.

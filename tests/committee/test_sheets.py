@@ -9,12 +9,12 @@ import xlmodel
 from tests import company, office
 from xlmodel.api.committee import Answers
 from xlmodel.api.valuing import Result
+from xlmodel.inputs.grid import padded
 from xlmodel.workbook.committee import changes
 from xlmodel.workbook.committee.scenarios import RESULTS
 from xlmodel.workbook.valuation.layout import new_workbook
 from xlmodel.workbook.valuation.refit import refit
 from xlmodel.workbook.xlsx import FileBook
-from xlmodel.workbook.xlsx.blocks import padded
 
 SHEETS = ("Value sources", "Unit economics", "Scenarios", "Sensitivity", "Changes")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from xlmodel.analysis.report import Report
 from xlmodel.finance.fitted_lines import FACTS
 from xlmodel.finance.valuation import STANDARD_YEARS
-from xlmodel.inputs.grid import Cell, CellError, Grid, Rows
+from xlmodel.inputs.grid import Cell, CellError, Grid, Rows, padded
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.setting import Setting
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
@@ -19,7 +19,7 @@ from xlmodel.workbook.live import TENURE, VALUATION, Form
 from xlmodel.workbook.record import copy_of
 from xlmodel.workbook.tenure import layout as tenure_layout
 from xlmodel.workbook.valuation import layout
-from xlmodel.workbook.xlsx.blocks import check_room, padded
+from xlmodel.workbook.xlsx.blocks import check_room
 from xlmodel.workbook.xlsx.stored import FROM_1900
 
 _EMPTY = Grid("", [[None]])

@@ -25,6 +25,11 @@ Cell = str | float | int | bool | date | CellError | None
 Rows = Sequence[Sequence[Cell]]
 
 
+def padded(rows: Rows, height: int, width: int) -> list[list[Cell]]:
+    """With blanks to the right and below."""
+    return [[*row, *[None] * (width - len(row))] for row in (*rows, *[()] * (height - len(rows)))]
+
+
 @cache
 def column_letters(column: int) -> str:
     """`A` for column 1, `AA` for column 27."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from xlmodel.inputs.cells import is_blank, text_of
-from xlmodel.inputs.grid import Cell, Grid
+from xlmodel.inputs.grid import Cell, Grid, padded
 from xlmodel.inputs.labels import is_period_heading, words_of
 from xlmodel.inputs.limits import COLUMNS
 
@@ -30,8 +30,7 @@ class View:
 
 def views_of(grid: Grid) -> tuple[View, View]:
     """The grid as it is, and turned."""
-    width = max(map(len, grid.rows), default=0)
-    rows = [[*row, *[None] * (width - len(row))] for row in grid.rows]
+    rows = padded(grid.rows, 0, max(map(len, grid.rows), default=0))
     return View(grid, False, rows), View(grid, True, [list(column) for column in zip(*rows, strict=True)])
 
 

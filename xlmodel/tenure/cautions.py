@@ -7,6 +7,7 @@ from xlmodel.inputs.problems import listing
 from xlmodel.inputs.tenure_settings import TABLE_MONTHS
 from xlmodel.tenure.fit import TenureFit
 from xlmodel.tenure.outlook import SIGNUP_MONTHS
+from xlmodel.tenure.published import NOT_DETERMINED, ON_A_BOUNDARY
 from xlmodel.tenure.worth import new_customer
 
 # Kass and Raftery (1995) call a lead of 6 in BIC strong.
@@ -71,8 +72,8 @@ def _estimates(fit: TenureFit) -> Iterator[str]:
     if not fit.ranking[0].converged:
         yield "The search for the best fit was still creeping upward when it stopped. Estimates may be a little off."
     for note, meaning in (
-        ("not determined", "The records do not determine"),
-        ("on a boundary", "Intervals are only rough, because the fit pushed these to their limits:"),
+        (NOT_DETERMINED, "The records do not determine"),
+        (ON_A_BOUNDARY, "Intervals are only rough, because the fit pushed these to their limits:"),
     ):
         keys = [
             one.key + f" in class {one.group}" * (fit.model.form.classes > 1 and one.key != "acquisition_z")

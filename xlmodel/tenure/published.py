@@ -24,6 +24,7 @@ from xlmodel.tenure.model import (
 )
 from xlmodel.tenure.uncertainty import Uncertainty
 
+ON_A_BOUNDARY, NOT_DETERMINED = "on a boundary", "not determined"
 _SHAPES = {"gamma": "speed (γ)", "alpha": "change over time (α)", "theta": "late bend (θ)"}
 
 
@@ -44,11 +45,11 @@ def parameters_of(model: Model, uncertainty: Uncertainty | None) -> list[Paramet
     errors, notes = np.full(free.shape, np.nan), np.full(free.shape, "typed in", dtype=object)
     if uncertainty is not None:
         errors = uncertainty.std_errors(lambda moved: _published(moved).ravel()).reshape(free.shape)
-        doubt = np.where(uncertainty.undetermined, "not determined", "")
-        notes[free] = np.where(uncertainty.at_limit, "on a boundary", doubt)
+        doubt = np.where(uncertainty.undetermined, NOT_DETERMINED, "")
+        notes[free] = np.where(uncertainty.at_limit, ON_A_BOUNDARY, doubt)
         notes[:, LOG_Z] = notes[0, LOG_Z]
         # The first class's weight is the unit for the others.
-        notes[0, WEIGHT] = "not determined" if "not determined" in notes[1:, WEIGHT] else ""
+        notes[0, WEIGHT] = NOT_DETERMINED if NOT_DETERMINED in notes[1:, WEIGHT] else ""
     return [
         Parameter(
             row + 1,

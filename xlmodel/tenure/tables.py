@@ -81,12 +81,13 @@ def models(fit: TenureFit) -> Table:
 
 def parameters(fit: TenureFit, model: Model) -> Table:
     found = fit.parameters(model)
-    return {"class": [one.group for one in found]} | {
-        column: [getattr(one, field) for one in found]
-        for column, field in (
-            ("parameter", "key"),
-            *((name, name) for name in ("label", "estimate", "std_error", "note")),
-        )
+    return {
+        "class": [one.group for one in found],
+        "parameter": [one.key for one in found],
+        "label": [one.label for one in found],
+        "estimate": [one.estimate for one in found],
+        "std_error": [one.std_error for one in found],
+        "note": [one.note for one in found],
     }
 
 

@@ -16,7 +16,7 @@ from xlmodel.analysis.committee.changes import (
     surprises,
 )
 from xlmodel.finance.valuation import Valuation
-from xlmodel.inputs.grid import Cell, Rows
+from xlmodel.inputs.grid import Cell, Rows, padded
 from xlmodel.inputs.months import month_end, month_of
 from xlmodel.inputs.problems import InputError
 from xlmodel.workbook.book import Book
@@ -26,7 +26,6 @@ from xlmodel.workbook.committee.waterfall import Bar, waterfall
 from xlmodel.workbook.draft import FIRST_ROW, Column, Draft, Sheet
 from xlmodel.workbook.style import NOTE, Style
 from xlmodel.workbook.valuation.checks import flag_if_stale
-from xlmodel.workbook.xlsx.blocks import padded
 
 REFITS_KEPT = 100
 _NOTE, _BRIDGE, _SINCE, _SURPRISES = "change_note", "change_bridge", "change_since", "change_surprises"

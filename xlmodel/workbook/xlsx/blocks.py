@@ -51,8 +51,3 @@ def spare_value(formula: str) -> Stored:
     """
     call = _BLOCK_FUNCTION.fullmatch(formula)
     return call and (CellError("#N/A") if call["gaps"] in ("TRUE", "TRUE()", "1") else "")
-
-
-def padded(rows: Rows, height: int, width: int) -> Rows:
-    """With blanks to the right and below."""
-    return [[*row, *[None] * (width - len(row))] for row in (*rows, *[()] * (height - len(rows)))]

@@ -18,45 +18,14 @@ from xlmodel.workbook.xlsx.stored import FROM_1904
 NOT_COMPUTED = "#CALC!"
 
 # In an array calculation, functions that ironcalc applies to each element. Most others take the first and say nothing.
-_ELEMENTWISE = frozenset(
-    [
-        "ABS",
-        "DAY",
-        "EXP",
-        "IF",
-        "IFERROR",
-        "INT",
-        "LEN",
-        "LN",
-        "LOG10",
-        "MONTH",
-        "POWER",
-        "SIGN",
-        "SQRT",
-        "TRIM",
-        "YEAR",
-    ]
-)
+_ELEMENTWISE = {
+    *("ABS", "DAY", "EXP", "IF", "IFERROR", "INT", "LEN", "LN"),
+    *("LOG10", "MONTH", "POWER", "SIGN", "SQRT", "TRIM", "YEAR"),
+}
 # Functions that take ranges whole, with the arguments that must then be single values.
 _TAKE_RANGES: dict[str, tuple[int, ...]] = {
-    **dict.fromkeys(
-        [
-            "AND",
-            "AVERAGE",
-            "COLUMNS",
-            "COUNT",
-            "COUNTA",
-            "IRR",
-            "MAX",
-            "MIN",
-            "OR",
-            "PRODUCT",
-            "ROWS",
-            "SUM",
-            "SUMPRODUCT",
-        ],
-        (),
-    ),
+    **dict.fromkeys(("AND", "AVERAGE", "COLUMNS", "COUNT", "COUNTA", "IRR", "MAX"), ()),
+    **dict.fromkeys(("MIN", "OR", "PRODUCT", "ROWS", "SUM", "SUMPRODUCT"), ()),
     **dict.fromkeys(("HLOOKUP", "VLOOKUP"), (0, 2)),
     **dict.fromkeys(("INDEX", "OFFSET"), (1, 2)),
     **dict.fromkeys(("COUNTIF", "SUMIF"), (1,)),

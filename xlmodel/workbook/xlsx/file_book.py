@@ -9,10 +9,10 @@ from itertools import chain
 from lxml import etree
 
 from xlmodel.inputs import limits
-from xlmodel.inputs.grid import UNCALCULATED, Cell, Grid, Rows
+from xlmodel.inputs.grid import UNCALCULATED, Cell, Grid, Rows, padded
 from xlmodel.inputs.problems import InputError, refusal
 from xlmodel.inputs.sources import check_package
-from xlmodel.workbook.xlsx.blocks import block_area, is_block, padded, spare_value
+from xlmodel.workbook.xlsx.blocks import block_area, is_block, spare_value
 from xlmodel.workbook.xlsx.charts import refresh_charts
 from xlmodel.workbook.xlsx.document import Document
 from xlmodel.workbook.xlsx.package import MAIN
@@ -21,23 +21,10 @@ from xlmodel.workbook.xlsx.references import LAST_ROW, Area, Place
 from xlmodel.workbook.xlsx.sheet import Formula, Sheet
 
 # The order in which Excel writes the properties of a font. openpyxl's fails Microsoft's validator.
-_FONT_ORDER = [
-    "b",
-    "i",
-    "strike",
-    "condense",
-    "extend",
-    "outline",
-    "shadow",
-    "u",
-    "vertAlign",
-    "sz",
-    "color",
-    "name",
-    "family",
-    "charset",
-    "scheme",
-]
+_FONT_ORDER = (
+    *("b", "i", "strike", "condense", "extend", "outline", "shadow", "u", "vertAlign"),
+    *("sz", "color", "name", "family", "charset", "scheme"),
+)
 
 
 class FileBook:

@@ -21,12 +21,8 @@ def is_reliable(written: str, name: str, arguments: Sequence[str]) -> bool:
     if name in (*_ABOUT_THE_FILE, *_REGRESSIONS, "LOOKUP") or not _is_known(written):
         return False
     if name in _EXACT_MATCH:
-        return [text.strip().upper() for text in arguments[_EXACT_MATCH[name] :]] in (
-            [""],
-            ["0"],
-            ["FALSE"],
-            ["FALSE()"],
-        )
+        mode = [text.strip().upper() for text in arguments[_EXACT_MATCH[name] :]]
+        return mode in ([""], ["0"], ["FALSE"], ["FALSE()"])
     return not (name.endswith(("IF", "IFS")) and any(_NOT_TEXT.match(text.strip()) for text in arguments))
 
 

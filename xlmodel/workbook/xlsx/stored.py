@@ -9,6 +9,7 @@ import numpy as np
 from openpyxl.styles.numbers import is_date_format
 
 from xlmodel.inputs.grid import Cell, CellError, Percent
+from xlmodel.inputs.months import EXCEL_DAY_ZERO
 from xlmodel.inputs.sheets import is_percent_format
 
 Stored = float | str | bool | CellError | None
@@ -58,8 +59,7 @@ class Calendar:
         return Percent(value) if kind == "percent" else value
 
 
-# Excel counts a 29 February 1900, so the first holds from March 1900.
-FROM_1900 = Calendar(datetime(1899, 12, 30))
+FROM_1900 = Calendar(datetime.combine(EXCEL_DAY_ZERO, time()))
 FROM_1904 = Calendar(datetime(1904, 1, 1))
 
 
