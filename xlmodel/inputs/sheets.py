@@ -5,8 +5,6 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from xlmodel.inputs import limits
@@ -19,14 +17,11 @@ SHORT_TABLES = ("filings", "drivers")
 _RESAVE = "Open it in Excel and save it as .xlsx, without a password."
 
 
-def check_package(source: str | PathLike[str] | bytes, name: str = "The workbook") -> None:
+def check_package(data: bytes, name: str) -> None:
     """Refuses a broken or oversize .xlsx from its table of contents alone. No part unpacks past its stated size."""
-    name = name if isinstance(source, bytes) else Path(source).name
     try:
-        with zipfile.ZipFile(io.BytesIO(source) if isinstance(source, bytes) else source) as package:
+        with zipfile.ZipFile(io.BytesIO(data)) as package:
             parts = package.infolist()
-    except OSError as error:
-        raise refusal(name, f"The file cannot be read: {error.strerror}.", "Check its name and folder.") from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise refusal(name, "This file is damaged, locked by a password, or not an .xlsx.", _RESAVE) from None
     if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES:

@@ -14,12 +14,10 @@ from xlmodel.inputs.cells import has_figures
 from xlmodel.inputs.frames import frame_rows
 from xlmodel.inputs.grid import Cell, Grid
 from xlmodel.inputs.problems import InputError, refusal
-from xlmodel.inputs.sheets import SHORT_TABLES, bounded, check_package, read_sheet
+from xlmodel.inputs.sheets import SHORT_TABLES, bounded, read_sheet
 
 if TYPE_CHECKING:
     from pandas import DataFrame
-
-__all__ = ["check_package", "delimiter_of", "read_bytes", "read_grid", "read_text"]
 
 
 def read_grid(source: "str | PathLike[str] | DataFrame | Grid", what: str) -> Grid:

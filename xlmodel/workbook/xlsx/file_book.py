@@ -11,7 +11,7 @@ from lxml import etree
 from xlmodel.inputs import limits
 from xlmodel.inputs.grid import UNCALCULATED, Cell, Grid, Rows, padded
 from xlmodel.inputs.problems import InputError, refusal
-from xlmodel.inputs.sources import check_package
+from xlmodel.inputs.sheets import check_package
 from xlmodel.workbook.xlsx.blocks import block_area, is_block, spare_value
 from xlmodel.workbook.xlsx.charts import refresh_charts
 from xlmodel.workbook.xlsx.document import Document
