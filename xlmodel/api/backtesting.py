@@ -146,7 +146,7 @@ def backtest_study(study: Study, start: Cell, progress: bool) -> BacktestResult:
     try:
         period = parse_period(start, year_end_of(valuation.settings))
     except Unreadable as fault:
-        raise InputError([fault.at("--from")]) from None
+        raise InputError([fault.at("--from (start)")]) from None
     first, bar = period.first if period else None, progress_bar(progress, "Backtest", "origin")
     return BacktestResult(run_backtest(valuation.fit.history, valuation.settings, first, bar, parallel=True), study)
 

@@ -41,7 +41,7 @@ def check_room(book: str, name: str, rows: Rows, height: int, width: int) -> Non
     needed = max(map(len, rows), default=0)
     if len(rows) > height or needed > width:
         message = f"The block {name} is {height} by {width} cells, and {len(rows)} by {needed} are needed."
-        raise refusal(book, message, "Move to a new workbook: xlmodel value OLD.xlsx -o NEW.xlsx.")
+        raise refusal(book, message, "Move to a new workbook: xlmodel value (or tenure) OLD.xlsx -o NEW.xlsx")
 
 
 def spare_value(formula: str) -> Stored:
