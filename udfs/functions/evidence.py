@@ -68,7 +68,8 @@ def backtest(case: Case, score: str, start: str | None) -> Rows:
 
 @remembered(4)
 def _backtest(case: Case, start: str | None) -> BacktestResult:
-    return backtest_study(Study(case, None, None), start, progress=False)
+    # Workers would linger beside Excel, and on Windows each may open a console.
+    return backtest_study(Study(case, None, None), start, progress=False, parallel=False)
 
 
 @company_function(_LEVEL)

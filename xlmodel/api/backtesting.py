@@ -141,14 +141,14 @@ def backtest(
     return backtest_study(study_of(filings, drivers, cohorts, assumptions, from_keywords(settings)), start, progress)
 
 
-def backtest_study(study: Study, start: Cell, progress: bool) -> BacktestResult:
+def backtest_study(study: Study, start: Cell, progress: bool, parallel: bool = True) -> BacktestResult:
     valuation = study.report.valuation
     try:
         period = parse_period(start, year_end_of(valuation.settings))
     except Unreadable as fault:
         raise InputError([fault.at("--from (start)")]) from None
     first, bar = period.first if period else None, progress_bar(progress, "Backtest", "origin")
-    return BacktestResult(run_backtest(valuation.fit.history, valuation.settings, first, bar, parallel=True), study)
+    return BacktestResult(run_backtest(valuation.fit.history, valuation.settings, first, bar, parallel=parallel), study)
 
 
 def _line(label: str, shares: Floats) -> str:
