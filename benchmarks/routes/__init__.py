@@ -12,7 +12,7 @@ RECORD_SETTINGS = {"as_of": "2024-12-31", "promotion_months": 2, "margin": 6}
 
 
 class Row(NamedTuple):
-    """`baseline` is the CPU seconds that a plain implementation takes for as many fits."""
+    """`baseline` is the wall seconds that a plain implementation takes for as many fits."""
 
     feature: str
     timing: Timing

@@ -1,8 +1,8 @@
 """Time every feature through Python, the command line, the worksheet functions and the Refit button.
 
 Commands count their start-up. Each other route runs in a new process for each input, and its peak memory is that
-process's so far. CPU time covers any workers, and ratios are of CPU time. The button needs LibreOffice, and neither it
-nor the functions count Excel's share.
+process's so far. CPU time covers any workers, and ratios are of wall time. The button needs LibreOffice, and neither
+it nor the functions count Excel's share.
 """
 
 import argparse
@@ -94,7 +94,7 @@ def sections(seed: int, quick: bool, data: Path | None, scratch: Path) -> Iterat
 
 def line(name: str, route: str, row: Row) -> str:
     seconds = (f"{one:.{1 if one >= 10 else 2 if one >= 0.1 else 4}f}" for one in (row.timing.wall, row.timing.cpu))
-    ratio = f"{row.baseline / row.timing.cpu:,.0f}" if row.baseline else ""
+    ratio = f"{row.baseline / row.timing.wall:,.0f}" if row.baseline else ""
     return f"| {' | '.join([name, route, row.feature, *seconds, f'{row.timing.peak:,.0f}', ratio, row.note])} |"
 
 

@@ -30,7 +30,7 @@ def company(folder: Path, book: Path, start: str | None) -> Iterator[Row]:
     if history.drivers:
         with threadpool_limits(1):
             sse, timing = timed(lambda: fit_baseline(quarters_of(history)), 3)
-        baseline = timing.cpu
+        baseline = timing.wall
         yield Row("the baseline's fit", timing, f"SSE {sse:,.7g}")
     for estimator in ("paper", "default"):
         model, fitting = timed(partial(fit_customers, history, {**fit.model.settings, "estimator": estimator}), 9)
@@ -65,7 +65,7 @@ def portfolio(folder: Path) -> Iterator[Row]:
 
 def records(path: Path, book: Path) -> Iterator[Row]:
     result, timing = timed(lambda: xlmodel.fit_tenure(path, **RECORD_SETTINGS))
-    yield Row("read, and fit 18 models", timing, f"{path.stat().st_size / 1e6:,.1f} MB of CSV")
+    yield Row("read, and fit 18 models", timing, f"{path.stat().st_size / 1e6:,.2f} MB of CSV")
     yield Row("tables, intervals and checks", timed(result.to_dict)[1])
     yield Row("workbook", timed(lambda: result.to_excel(book))[1])
     yield Row("refit", timed(lambda: xlmodel.refit(book).warnings)[1])
@@ -77,7 +77,7 @@ def one_tenure_model(size: int, seed: int) -> Iterator[Row]:
     for label, chances in (("the baseline's fit", per_record), ("the same, with curves looked up", looked_up)):
         with threadpool_limits(1):
             height, timing = timed(partial(plain_fit, chances, frame))
-        seconds[chances] = timing.cpu
+        seconds[chances] = timing.wall
         yield Row(label, timing, f"log likelihood {height:,.2f}")
     result, timing = timed(lambda: xlmodel.fit_tenure(frame, **form_of(MODEL_1)), 5)
     note = f"log likelihood {result.fit.ranking[0].log_likelihood:,.2f}"

@@ -23,6 +23,7 @@ from xlmodel.finance.valuation import (
 from xlmodel.inputs.catalogue import SECTIONS
 from xlmodel.inputs.grid import Grid
 from xlmodel.inputs.history import read_history
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import InputError, refusal, reporting
 from xlmodel.inputs.setting import Settings
 from xlmodel.inputs.settings import Given, resolve
@@ -75,6 +76,7 @@ def fit_case(case: Case) -> CustomerFit:
         return fit_chosen(read_history(case.filings, case.drivers, settings, case.cohorts), settings)
 
 
+@lean()
 def appraise(case: Case, months: int = 0) -> Report:
     """For at least `months` months: the length of a workbook's axis, where there is one already."""
     fit = fit_case(case)

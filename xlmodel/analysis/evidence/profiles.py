@@ -14,6 +14,7 @@ from xlmodel.finance import customer_lines, value_lines
 from xlmodel.finance.evaluate import Values
 from xlmodel.finance.fitted_lines import customer_values, starting_customers
 from xlmodel.finance.valuation import Forecast, Valuation
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import InputError
 
 NEVER_ACQUIRED = (0.2, 0.4, 0.6, 0.8)
@@ -43,6 +44,7 @@ class _Trial:
     note: str = ""
 
 
+@lean()
 def profiles_of(valuation: Valuation) -> dict[str, list[Point]]:
     """By never_acquired, market_size and churn, in rising order. One that does not apply to this firm is empty."""
     trials, cases = _trials_and_cases(valuation.forecast)
