@@ -94,7 +94,7 @@ class FileBook:
         if sheet and area.bottom == LAST_ROW:
             area = area._replace(bottom=max(sheet.last_row, area.top + len(rows)))
         if sheet is None or area.height * area.width > limits.TABLE_CELLS:
-            target = f"over {limits.TABLE_CELLS:,} cells" if sheet else f"{area.sheet}, which is no sheet of this file"
+            target = f"more than {limits.TABLE_CELLS:,} cells" if sheet else f"{area.sheet}, no sheet of this file"
             remedy = "Point it at its cells again in Formulas > Name Manager."
             raise refusal(self.name, f"The name {name} refers to {target}.", remedy)
         return sheet, area
