@@ -32,6 +32,7 @@ Private Function Exchange(ByVal request As String) As String
     reader.setInputStream disk.openFileRead("{folder}/reply")
     Exchange = reader.readString(Array(0), False)
     reader.closeInput
+    disk.kill "{folder}/request"
     disk.kill "{folder}/reply"
 End Function
 Public Function XLPy()
@@ -143,12 +144,11 @@ def _with_project(data, project):
 def _serve(office, folder):
     def receive():
         request, deadline = folder / "request", time.monotonic() + 120
-        while not request.exists():
+        # The macro removes both files, the request first. Its move fails if the request vanishes too soon after.
+        while (folder / "reply").exists() or not request.exists():
             assert office.poll() is None and time.monotonic() < deadline, "LibreOffice did not answer"
             time.sleep(0.002)
-        text = request.read_bytes().decode()
-        request.unlink()
-        return text
+        return request.read_bytes().decode()
 
     def send(reply):
         Path(folder, "answer").write_bytes(reply.encode())
