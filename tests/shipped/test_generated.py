@@ -18,7 +18,7 @@ def structure(path):
     """Every part of the file but its dates and the cells' numbers, whose last digits differ between machines."""
     with zipfile.ZipFile(path) as package:
         names = [name for name in package.namelist() if name.startswith("xl/")]
-        return {name: re.sub(rb"<(c:)?v>[^<]*</(c:)?v>", b"", package.read(name)) for name in names}
+        return {name: re.sub(rb"<(c:)?v>[^<]*</(c:)?v>|(?<=\d\.\d{3})\d+%", b"", package.read(name)) for name in names}
 
 
 @pytest.mark.slow

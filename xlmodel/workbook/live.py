@@ -64,7 +64,7 @@ def live_workbook(draft: Draft) -> bytes:
     form = TENURE if "records" in draft.areas else VALUATION
     plotted = _plotted(draft)
     formulas = _formulas(draft, form, plotted)
-    for name in plotted & formulas.keys():
+    for name in sorted(plotted & formulas.keys()):
         area = draft.areas[name]
         draft.sheets[area.sheet].colour_when(area, f"ISNA({area.cell(0).local})", _WHITE)
     # Where the fit fails its blocks show only an error, so the reason stands over the inputs.
