@@ -72,7 +72,7 @@ def test_exports_read_as_the_clean_table(export, streamed, tmp_path, monkeypatch
 
 
 def test_frames_and_sheets_read_as_the_clean_table(tmp_path):
-    stamped = with_dates(lambda days: days + pd.Timedelta(hours=23))
+    stamped = with_dates(lambda days: days + np.timedelta64(23, "h"))
     stamped.to_excel(tmp_path / "records.xlsx", index=False)
     zoned = with_dates(lambda days: days.dt.tz_localize("Asia/Tokyo")).set_index(["customer_id", "first_seen"])
     flagged = CLEAN.astype({"started": bool, "ended": "boolean", "months_active": "Int64"})

@@ -11,6 +11,7 @@ from xlmodel.api.cases import FilePath, open_book
 from xlmodel.api.plain import plain, rows_from
 from xlmodel.api.tenure_printing import tenure_text
 from xlmodel.api.tenure_scores import score_frame, write_scores
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.problems import refusal
 from xlmodel.inputs.record_table import Source
 from xlmodel.inputs.records import read_records
@@ -104,6 +105,7 @@ class TenureResult:
     def scores_to_csv(self, path: FilePath, *, overwrite: bool = False) -> None:
         write_scores(self.fit, Path(path), overwrite)
 
+    @lean()
     def to_dict(self) -> dict[str, Any]:
         """What `xlmodel tenure --json` prints. An infinite or missing figure is None."""
         fit, form = self.fit, self.fit.model.form

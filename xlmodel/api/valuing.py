@@ -20,6 +20,7 @@ from xlmodel.finance.cohorts import SPANS, cohort_table
 from xlmodel.finance.valuation import Valuation
 from xlmodel.inputs.catalogue import SETTINGS
 from xlmodel.inputs.grid import Rows
+from xlmodel.inputs.lean import lean
 from xlmodel.inputs.months import month_label
 from xlmodel.inputs.problems import listing, refusal
 from xlmodel.inputs.settings import Given, from_keywords
@@ -129,6 +130,7 @@ class Result:
         ends = [month_label(month) for month in table.ends]
         return pd.DataFrame(table.customers, pd.Index(ends, name="joined_by"), ends)
 
+    @lean()
     def to_dict(self) -> dict[str, Any]:
         """What `xlmodel value --json` prints."""
         valuation, months = self.valuation, self._months()

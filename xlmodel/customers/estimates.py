@@ -20,6 +20,7 @@ from xlmodel.customers.structure import (
     Structure,
 )
 from xlmodel.inputs.arrays import Floats
+from xlmodel.inputs.lean import lean
 
 ASSUMED, ON_A_BOUNDARY, NOT_DETERMINED = "assumed", "on a boundary", "not determined"
 
@@ -51,6 +52,7 @@ class Uncertainty:
         return Estimate(float(value), None if note and error > 100 * (abs(value) + 1) else error, note, label)
 
 
+@lean()
 def uncertainty(objective: Objective, minimum: Minimum) -> Uncertainty:
     """From the curvature at the minimum, which takes errors to be independent and the model to be right."""
     structure, parameters = objective.structure, minimum.point

@@ -15,8 +15,9 @@ _OBJECTS_PER_COLLECTION = 200_000
 def lean() -> Iterator[None]:
     """One BLAS thread, and few garbage collections. It also serves as a decorator.
 
-    On matrices this small, the threads of NumPy's and SciPy's two BLAS libraries only wait for each other. And a
-    workbook is some hundred thousand live objects, which the collector would scan again and again.
+    On matrices this small, the threads of NumPy's and SciPy's two BLAS libraries only wait for each other, and their
+    number changes the last digit of a result. A workbook is some hundred thousand live objects, which the collector
+    would scan again and again.
     """
     thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
